@@ -7,7 +7,7 @@ import type { Zone } from "../../../core/time/zones.ts";
 import { bind, SIMPLE_ENGINE_TYPES } from "../../../functions/sql.ts";
 import type { Sql } from "../../../plan/overload.ts";
 import type { Spelling } from "./readers.ts";
-import { DATE, DATETIMES, TIME, timestampSpellings } from "./time-spellings.ts";
+import { DATE, DATETIMES, INTERVALS, TIME, timestampSpellings } from "./time-spellings.ts";
 
 const FRACTION_AND_EXPONENT = String.raw`(?:\.\d{1,30})?(?:[eE][+-]?\d\d?)?`;
 /** A negative zero is left out, since the JSON reader takes it for an integer and drops the sign. */
@@ -112,6 +112,8 @@ export function spellingsOf(field: Field, zone: Zone, example: string): Spelling
       return [{ pattern: DATETIMES, readAs: "TIMESTAMP" }];
     case "TIMESTAMP":
       return [...timestampSpellings(zone, example), ...EPOCH_SECONDS];
+    case "INTERVAL":
+      return INTERVALS;
     case "BYTES": {
       const pattern = "(?:[A-Za-z0-9+/]{4})+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?";
       return field.maxLength ? [] : [{ pattern, readAs: "VARCHAR", convert: (text) => `from_base64(${text})` }];

@@ -22,6 +22,34 @@ export const DATETIMES = String.raw`${DATE}(?:[ T]${MINUTES}(?::[0-5]\d(?:\.\d{1
 /** Both drop the digits beyond microseconds. */
 const TIME_OF_INSTANT = String.raw`[ T]${MINUTES}(?::[0-5]\d(?:\.\d{1,9})?)?`;
 
+const DURATION = String.raw`-?\d{1,7}:[0-5]?\d:[0-5]?\d(?:\.\d{1,6})?`;
+const DAYS_AND_DURATION = String.raw`-?\d{1,6} ${DURATION}`;
+
+/** The engine wants a name after each number, and a sign before each. */
+function intervalSql(text: Sql): Sql {
+  const part = (at: number): Sql => `split_part(${text}, ' ', ${at})`;
+  const sign = `CASE WHEN ${text} ^@ '-' THEN -1 ELSE 1 END`;
+  const months = bind(
+    `ltrim(${part(1)}, '-')`,
+    (both) => `split_part(${both}, '-', 1)::INT * 12 + split_part(${both}, '-', 2)::INT`,
+  );
+  return `to_months(${sign} * (${months})) + to_days(${part(2)}::INT) + ${part(3)}::INTERVAL`;
+}
+
+export const INTERVALS: Spelling[] = [
+  { pattern: DURATION, readAs: "INTERVAL" },
+  {
+    pattern: `0-0 ${DAYS_AND_DURATION}`,
+    readAs: "VARCHAR",
+    convert: (text) => `replace(${text}[5:], ' ', ' days ')::INTERVAL`,
+  },
+  {
+    pattern: String.raw`-?\d{1,3}-\d\d? ${DAYS_AND_DURATION}`,
+    readAs: "VARCHAR",
+    convert: (text) => bind(text, intervalSql),
+  },
+];
+
 /** The years in which civil times of a named zone are read. */
 const ZONED_YEAR = String.raw`20[0-3]\d`;
 const [FIRST_SECOND, END_SECOND] = [daysOf(2000, 1, 1) * SECONDS_PER_DAY, daysOf(2040, 1, 1) * SECONDS_PER_DAY];

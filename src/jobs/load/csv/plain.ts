@@ -4,15 +4,13 @@ import { csvReader, type Spelling } from "../../../engine/duckdb/files/readers.t
 import { skipJson } from "../json/skip.ts";
 import type { ReadOptions } from "../options.ts";
 import type { Plain } from "../text/read.ts";
-import { type Skip, skipPattern } from "../text/records.ts";
+import { inTurn, type Skip, skipPattern } from "../text/records.ts";
 import { likeliestSpelling, literally } from "../text/values.ts";
 import type { Dialect } from "./cells.ts";
 
 /** None of these occurs in a number, a date or base64. */
 const PLAIN_DELIMITERS = ",;|\t^~\x01\x1f";
 const PLAIN_QUOTES = ['"', "'", ""];
-/** A wide line is checked in steps, since V8 takes long to compile a large expression. */
-const STEP_PATTERN = 4000;
 
 /** `layout` gives the position of each cell's field. */
 export function plainCsv(
@@ -67,17 +65,10 @@ export function plainCsv(
   });
 
   // The engine drops a byte order mark at the start of its file, wherever that line was in ours.
-  let pattern = String.raw`(?![\r\n]|\xef\xbb\xbf)`;
-  const steps: Skip[] = [];
-  const endStep = (...others: Skip[]): void => {
-    steps.push(skipPattern(pattern), ...others);
-    pattern = "";
-  };
-  cells.forEach((cell, at) => {
-    if (cell.mayHoldJson) endStep(skipJsonCell(skipPattern(cell.pattern)));
-    else pattern += cell.pattern;
-    pattern += at < cells.length - 1 ? delimiter : literally(dialect.newline);
-    if (pattern.length > STEP_PATTERN || at === cells.length - 1) endStep();
+  const steps: (string | Skip)[] = [String.raw`(?![\r\n]|\xef\xbb\xbf)`];
+  cells.forEach(({ pattern, mayHoldJson }, at) => {
+    const end = at < cells.length - 1 ? delimiter : literally(dialect.newline);
+    steps.push(...(mayHoldJson ? [skipJsonCell(skipPattern(pattern)), end] : [pattern + end]));
   });
   return { skip: inTurn(steps), reader: csvReader({ ...dialect, nullMarkers, cells }, fields) };
 }
@@ -90,9 +81,4 @@ function skipJsonCell(other: Skip): Skip {
     const end = json(bytes, text, at + 1);
     return text[end] === '"' ? end + 1 : -1;
   };
-}
-
-function inTurn(steps: readonly Skip[]): Skip {
-  if (steps.length === 1) return steps[0] as Skip;
-  return (bytes, text, start) => steps.reduce((at, step) => (at < 0 ? at : step(bytes, text, at)), start);
 }

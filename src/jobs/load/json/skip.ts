@@ -115,9 +115,13 @@ function startsWithKey(bytes: Buffer, start: number, key: readonly number[]): bo
 
 const DEEPEST = 24;
 
-/** A value of any structure that the engine spells as we do. It writes control characters' codes in capitals. */
+/** The scalars that the engine spells as we do. It writes control characters' codes in capitals. */
+export const scalarPattern = (quote: Quote = '"'): string =>
+  `${stringPattern(quote, "00[01]")}|${CANONICAL_NUMBER}|true|false|null`;
+
+/** A value of any structure, made of those. */
 export function skipJson(quote: Quote = '"'): Skip {
-  const scalar = skipPattern(`${stringPattern(quote, "00[01]")}|${CANONICAL_NUMBER}|true|false|null`);
+  const scalar = skipPattern(scalarPattern(quote));
   let skip = scalar;
   for (let depth = 0; depth < DEEPEST; depth++) {
     const member = { skip, isRequired: false };

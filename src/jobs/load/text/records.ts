@@ -32,6 +32,23 @@ export function skipPattern(pattern: string): Skip {
   };
 }
 
+/** V8 takes long to compile a large expression, so patterns are joined only up to this length. */
+const STEP_PATTERN = 4000;
+
+/** One after the other. A part is not tried again in another way when a later one fails. */
+export function inTurn(parts: readonly (string | Skip)[]): Skip {
+  const joined: (string | Skip)[] = [];
+  for (const part of parts) {
+    const last = joined.at(-1);
+    if (typeof part === "string" && typeof last === "string" && last.length < STEP_PATTERN)
+      joined.splice(-1, 1, last + part);
+    else joined.push(part);
+  }
+  const steps = joined.map((step) => (typeof step === "string" ? skipPattern(step) : step));
+  if (steps.length === 1) return steps[0] as Skip;
+  return (bytes, text, start) => steps.reduce((at, step) => (at < 0 ? at : step(bytes, text, at)), start);
+}
+
 export interface Place {
   /** From 1. */
   readonly line: number;

@@ -34,9 +34,12 @@ const asText = (pattern: string, convert: Spelling["convert"]): Spelling => ({
   bare: String.raw`(?!-?(?:\d{16}[\d.]|[\d.]{16}0*[1-9]))${pattern}`,
 });
 
-/** Its digits, without the point, are the value times 10^scale. */
+/** Its digits, without the point, are the value times 10^scale. The engine's `rpad` takes thrice as long. */
 const scaledSql = (value: Sql, scale: number): Sql =>
-  bind(value, (text) => `split_part(${text}, '.', 1) || rpad(split_part(${text}, '.', 2), ${scale}, '0')`);
+  bind(value, (text) => {
+    const places = `greatest(strlen(${text}) - strpos(${text} || '.', '.'), 0)`;
+    return `replace(${text}, '.', '') || repeat('0', ${scale} - ${places})`;
+  });
 
 const EPOCH_SECONDS: readonly Spelling[] = [
   { ...number(whole(10), "BIGINT"), convert: (seconds) => `make_timestamp(${seconds} * 1000000)` },

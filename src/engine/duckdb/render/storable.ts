@@ -32,8 +32,9 @@ function checkedSql(value: Sql, field: Field, path: string): Sql {
   if (field.mode === "NULLABLE") return inside(value);
   return bind(value, (bound) => {
     if (field.mode === "REQUIRED") return failIf(`${bound} IS NULL`, nullRequired(path), inside(bound));
-    const elements = `list_transform(${bound}, ${lambda((element) => failIf(`${element} IS NULL`, nullElement(path), inside(element)))})`;
-    return `coalesce(${elements}, ${castSql("[]", typeOfField(field))})`;
+    const elements = nested ? `list_transform(${bound}, ${lambda((element) => inside(element))})` : bound;
+    const other = failIf(`${bound} IS NOT NULL`, nullElement(path), castSql("[]", typeOfField(field)));
+    return `CASE WHEN list_count(${bound}) = len(${bound}) THEN ${elements} ELSE ${other} END`;
   });
 }
 

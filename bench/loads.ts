@@ -38,6 +38,7 @@ const buckets = mkdtempSync(join(tmpdir(), "shikiri-bench-"));
 mkdirSync(join(buckets, "b"));
 const duckdb = await rawDuckDb();
 await duckdb.query(`ATTACH '${flags.disk ? join(buckets, "raw.duckdb") : ":memory:"}' AS raw`);
+let copies = 0;
 
 async function withServer<T>(work: (server: Server) => Promise<T>): Promise<T> {
   const command = flags.memory || flags.disk ? SHIKIRI.disk : SHIKIRI.memory;
@@ -89,13 +90,12 @@ class Sample {
     writeFileSync(path, lines.map((line, n) => `${JSON.stringify(shape.rewrite?.(JSON.parse(line), n))}\n`).join(""));
   }
 
-  async copy(): Promise<number> {
+  /** Earlier tables are kept, as the server keeps them for time travel, so both have to ask for new memory. */
+  async copy(table: string): Promise<number> {
     const { options, ts = "TIMESTAMP" } = this.shape.duckdb ?? {};
-    await duckdb.query(
-      `CREATE OR REPLACE TABLE raw.t AS SELECT * REPLACE (NULL::${ts} AS ts) FROM (${this.select}) LIMIT 0`,
-    );
+    await duckdb.query(`CREATE TABLE ${table} AS SELECT * REPLACE (NULL::${ts} AS ts) FROM (${this.select}) LIMIT 0`);
     const given = [`FORMAT ${this.format}`, this.format === "csv" && "HEADER true", options].filter(Boolean);
-    return (await timed(() => duckdb.query(`COPY raw.t FROM '${this.path}' (${given})`))).ms;
+    return (await timed(() => duckdb.query(`COPY ${table} FROM '${this.path}' (${given})`))).ms;
   }
 
   async load(server: Server, layout: string, upload: boolean): Promise<number> {
@@ -120,7 +120,7 @@ async function times(sample: Sample): Promise<string[]> {
   const rounds = await withServer(async (server) => {
     const measured: number[][] = [];
     for (let run = 0; run < Number(flags.runs); run++) {
-      const round = [sample.format === "avro" ? Number.NaN : await sample.copy()];
+      const round = [sample.format === "avro" ? Number.NaN : await sample.copy(`raw.t${copies++}`)];
       for (const upload of [false, true])
         for (const layout of [LAYOUTS.Plain, LAYOUTS.Partitioned])
           round.push(await sample.load(server, layout, upload));

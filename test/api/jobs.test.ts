@@ -84,6 +84,23 @@ describe("results", () => {
     expect((await page("pageToken=nonsense")).error.code).toBe(400);
   });
 
+  test.each(["FLOAT64", "INT64", "ISO8601_STRING"])("long results spell cells as short ones do: %s", async (format) => {
+    const cells = (count: number) => String.raw`SELECT
+        [NULL, 0, -7, 9007199254740993, -9223372036854775808][OFFSET(MOD(n, 5))],
+        [NULL, '', 'a"b\\c\n\x01', 'é東😀', REPEAT('"long" ', 400), 'plain text of some length'][OFFSET(MOD(n, 6))],
+        [NULL, -0.0, 0.1, 1e300, CAST('NaN' AS FLOAT64)][OFFSET(MOD(n, 5))],
+        [NULL, TIMESTAMP '2024-01-02 03:04:05.000006', TIMESTAMP '0001-01-01'][OFFSET(MOD(n, 3))],
+        IF(MOD(n, 2) = 0, JSON '{"a":"\\n"}', NULL), IF(MOD(n, 3) = 0, NULL, [STRUCT(MOD(n, 2), DATE '2024-01-02')])
+      FROM UNNEST(GENERATE_ARRAY(0, ${count - 1})) n ORDER BY n`;
+    const formatOptions = { timestampOutputFormat: format };
+    const [short, long] = [await query(cells(30), { formatOptions }), await query(cells(4200), { formatOptions })];
+    expect(short.body.rows[2].f[1].v).toBe('a"b\\c\n\x01');
+    expect(long.body.rows).toEqual(Array(140).fill(short.body.rows).flat());
+    const later = `startIndex=2041&maxResults=29&formatOptions.timestampOutputFormat=${format}`;
+    const { body } = await server.request("GET", `queries/${long.body.jobReference.jobId}?${later}`);
+    expect(body.rows).toEqual(short.body.rows.slice(1));
+  });
+
   test("a page ends at about 10 MiB", async () => {
     const { body } = await query("SELECT REPEAT('x', 1000000) FROM UNNEST(GENERATE_ARRAY(1, 15))");
     expect([body.rows.length, body.totalRows, typeof body.pageToken]).toEqual([11, "15", "string"]);

@@ -61,7 +61,7 @@ function errorReply(error: BigQueryError): Reply {
   return new Reply(code, JSON.stringify(body), code === 401 ? { "www-authenticate": "Bearer" } : {});
 }
 
-function send(response: ServerResponse, { status, body, headers }: Reply): void {
+function send(response: ServerResponse, { status, body, headers, onSent }: Reply): void {
   if (body instanceof Readable) {
     // A failure cuts the connection, which is how the client learns of it.
     pipeline(body, response.writeHead(status, headers), () => {});
@@ -80,5 +80,5 @@ function send(response: ServerResponse, { status, body, headers }: Reply): void 
   }
   response.cork();
   for (const piece of body) response.write(piece);
-  response.end();
+  response.end(onSent);
 }

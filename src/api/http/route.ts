@@ -41,6 +41,8 @@ export class Reply {
     /** A long one comes in pieces, which are never joined. A stream's length is among the headers. */
     readonly body: string | readonly Buffer[] | Readable = "",
     readonly headers: OutgoingHttpHeaders = {},
+    /** Called once the system has taken all the pieces. */
+    readonly onSent?: () => void,
   ) {}
 }
 

@@ -8,46 +8,47 @@ import { secondsText, writeFloat, writeInteger, writeSeconds } from "./numbers.t
 
 export type TimestampFormat = "FLOAT64" | "INT64" | "ISO8601_STRING";
 
-/** Writes the JSON that follows `"v":`, for a value that is not NULL. */
+/** Writes the JSON that follows `"v":`. */
 export type CellEncoder = (value: Value, out: JsonWriter) => void;
 
-const [NULL, NO_CELLS, RECORD, END] = [fragment("null"), fragment("[]"), fragment('{"f":'), fragment("}")];
+export const NULL = fragment("null");
 const [FIRST_CELL, NEXT_CELL, LAST_CELL] = [fragment('[{"v":'), fragment('},{"v":'), fragment("}]")];
+const [RECORD, NO_CELLS, END] = [fragment('{"f":'), fragment("[]"), fragment("}")];
 
-function cellEncoder(field: Field, timestamps: TimestampFormat): CellEncoder {
-  const encoders = [presentEncoder(field, timestamps)];
-  if (field.mode !== "REPEATED") return encoders[0] as CellEncoder;
-  return (value, out) => writeCells(value as Row, encoders, out);
+/** A NULL array is written as an empty one. */
+export function cellEncoder(field: Field, timestamps: TimestampFormat): CellEncoder {
+  const present = presentEncoder(field, timestamps);
+  const encode: CellEncoder = (value, out) => (value === null ? out.put(NULL) : present(value, out));
+  if (field.mode !== "REPEATED") return encode;
+  const element = (row: Row, out: JsonWriter, at: number): void => encode(row[at] ?? null, out);
+  return (value, out) => writeCells((value ?? []) as Row, (value as Row | null)?.length ?? 0, element, out);
 }
 
-/** One encoder serves for all of an array's elements. */
-function writeCells(values: Row, encoders: readonly CellEncoder[], out: JsonWriter): void {
-  for (let at = 0; at < values.length; at++) {
-    const value = values[at] ?? null;
+type Cell<Source> = (source: Source, out: JsonWriter, at: number) => void;
+
+function writeCells<Source>(source: Source, count: number, cell: Cell<Source>, out: JsonWriter): void {
+  for (let at = 0; at < count; at++) {
     out.put(at ? NEXT_CELL : FIRST_CELL);
-    if (value === null) out.put(NULL);
-    else (encoders[encoders.length > 1 ? at : 0] as CellEncoder)(value, out);
+    cell(source, out, at);
   }
-  out.put(values.length ? LAST_CELL : NO_CELLS);
+  out.put(count ? LAST_CELL : NO_CELLS);
 }
 
-/** For a table's rows, and for structs. A NULL array is written as an empty one. */
-export function recordEncoder(fields: readonly Field[], timestamps: TimestampFormat): CellEncoder {
-  const encoders = fields.map((field) => cellEncoder(field, timestamps));
-  const arrays = fields.flatMap(({ mode }, at) => (mode === "REPEATED" ? [at] : []));
-  return (value, out) => {
-    const row = value as Row;
-    const lacksArray = arrays.length > 0 && arrays.some((at) => row[at] === null);
-    out.put(RECORD);
-    writeCells(lacksArray ? row.map((cell, at) => cell ?? (arrays.includes(at) ? [] : null)) : row, encoders, out);
-    out.put(END);
-  };
+/** For a table's rows, and for structs. */
+export function writeRecord<Source>(source: Source, count: number, cell: Cell<Source>, out: JsonWriter): void {
+  out.put(RECORD);
+  writeCells(source, count, cell, out);
+  out.put(END);
 }
 
+/** For values other than NULL. */
 function presentEncoder(field: Field, timestamps: TimestampFormat): CellEncoder {
   switch (field.type) {
-    case "STRUCT":
-      return recordEncoder(field.fields ?? [], timestamps);
+    case "STRUCT": {
+      const encoders = (field.fields ?? []).map((member) => cellEncoder(member, timestamps));
+      const cell: Cell<Row> = (row, out, at) => (encoders[at] as CellEncoder)(row[at] ?? null, out);
+      return (value, out) => writeRecord(value as Row, encoders.length, cell, out);
+    }
     case "STRING":
     case "JSON":
     case "GEOGRAPHY":

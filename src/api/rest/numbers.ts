@@ -3,19 +3,28 @@ import { fragment, type JsonWriter } from "./json-writer.ts";
 
 const [QUOTE, QUOTE_MINUS, POINT, BILLIONS] = [fragment('"'), fragment('"-'), fragment("."), fragment('E9"')];
 
-const WHOLE = new BigInt64Array(1);
-const HALVES = new Int32Array(WHOLE.buffer);
+/** Writes the 64-bit integer that lies at a position. */
+type WordWriter = (words: DataView, at: number, out: JsonWriter) => void;
 
-/** The nearest number. `Number()` takes many times as long. */
-function numberOf(value: bigint): number {
-  WHOLE[0] = value;
-  return (HALVES[1] as number) * 2 ** 32 + ((HALVES[0] as number) >>> 0);
-}
+const SPARE_WORD = new DataView(new ArrayBuffer(8));
 
-export function writeInteger(value: bigint, out: JsonWriter): void {
-  const number = numberOf(value);
+const ofValue =
+  (write: WordWriter) =>
+  (value: bigint, out: JsonWriter): void => {
+    SPARE_WORD.setBigInt64(0, value, true);
+    write(SPARE_WORD, 0, out);
+  };
+
+export const [writeInteger, writeSeconds] = [ofValue(writeIntegerAt), ofValue(writeSecondsAt)];
+
+/** The nearest number. Going through a bigint takes many times as long. */
+const numberAt = (words: DataView, at: number): number =>
+  words.getInt32(at + 4, true) * 2 ** 32 + words.getUint32(at, true);
+
+export function writeIntegerAt(words: DataView, at: number, out: JsonWriter): void {
+  const number = numberAt(words, at);
   if (Math.abs(number) > Number.MAX_SAFE_INTEGER) {
-    out.string(String(value));
+    out.string(String(words.getBigInt64(at, true)));
     return;
   }
   out.put(number < 0 ? QUOTE_MINUS : QUOTE);
@@ -59,10 +68,10 @@ export function secondsText(micros: bigint): string {
   return `${micros < 0n ? "-" : ""}${digits[0]}.${digits.slice(1, end)}E${digits.length - 7}`;
 }
 
-export function writeSeconds(micros: bigint, out: JsonWriter): void {
-  const number = numberOf(micros);
+export function writeSecondsAt(words: DataView, at: number, out: JsonWriter): void {
+  const number = numberAt(words, at);
   if (number < 1e15 || number > Number.MAX_SAFE_INTEGER) {
-    out.string(secondsText(micros));
+    out.string(secondsText(words.getBigInt64(at, true)));
     return;
   }
   // From 2001 to 2255. The first guess is one too many where the quotient is rounded up.

@@ -3,11 +3,11 @@
 import * as v from "valibot";
 import type { ResultSet } from "../../core/result-set.ts";
 import { MIB } from "../../core/sizes.ts";
-import type { Value } from "../../core/values.ts";
 import { choice, flag, read } from "../../jobs/resources/shapes.ts";
 import type { QueryString } from "../http/query-string.ts";
 import { Reply } from "../http/route.ts";
-import { recordEncoder, type TimestampFormat } from "./cells.ts";
+import { type TimestampFormat, writeRecord } from "./cells.ts";
+import { type ColumnWriter, columnWriters } from "./column-writers.ts";
 import { fragment, JsonWriter } from "./json-writer.ts";
 import { invalidToken, PAGING, pageToken, positionOf } from "./paging.ts";
 
@@ -21,6 +21,8 @@ export interface PageRequest {
 const PAGE_BYTES = 10 * MIB;
 /** The engine decodes this many at once. */
 const ROWS_AT_A_TIME = 2048;
+/** A page starts with this many, which tell how many more will fit. */
+const FEW_ROWS = 32;
 
 export const ROW_PARAMETERS = [
   ...PAGING,
@@ -62,26 +64,29 @@ export function rowsReply(envelope: object, result: ResultSet, request: PageRequ
     pageToken: more ? pageToken(end) : undefined,
   });
   const body = [Buffer.from(head.slice(0, -1)), ...out.pieces()];
-  return { reply: new Reply(200, body), more };
+  return { reply: new Reply(200, body, {}, () => out.release()), more };
 }
 
-const [FIRST_ROW, NEXT_ROW, LAST_ROW, NO_ROWS] = [fragment(',"rows":['), fragment(","), fragment("]}"), fragment("}")];
+const [FIRST_ROW, NEXT_ROW, LAST_ROW, NO_ROWS] = [fragment('"rows":['), fragment(","), fragment("]}"), fragment("}")];
 
-function encodePage({ fields, data }: ResultSet, request: PageRequest): { out: JsonWriter; end: number } {
-  const encode = recordEncoder(fields, request.timestamps);
-  const last = Math.min(data.rowCount, request.start + (request.maxResults ?? data.rowCount));
-  const out = new JsonWriter();
-  const values: Value[] = fields.map(() => null);
+function encodePage(result: ResultSet, request: PageRequest): { out: JsonWriter; end: number } {
+  const { rowCount } = result.data;
+  const last = Math.min(rowCount, request.start + (request.maxResults ?? rowCount));
+  const [out, columns] = [new JsonWriter(), columnWriters(result, request.timestamps)];
+  let writers: ColumnWriter[] = [];
+  const cell = (row: number, _: JsonWriter, at: number): void => (writers[at] as ColumnWriter)(row, out);
   let end = request.start;
   while (end < last && out.size < PAGE_BYTES) {
-    const count = Math.min(ROWS_AT_A_TIME - (end % ROWS_AT_A_TIME), last - end);
-    const columns = data.columns(end, end + count);
+    const fitting = out.size ? Math.ceil(((PAGE_BYTES - out.size) * (end - request.start)) / out.size) : 0;
+    const count = Math.min(Math.max(fitting, FEW_ROWS), ROWS_AT_A_TIME - (end % ROWS_AT_A_TIME), last - end);
+    writers = columns.slice(end, end + count);
     for (let row = 0; row < count && out.size < PAGE_BYTES; row++) {
-      for (let at = 0; at < values.length; at++) values[at] = columns[at]?.[row] ?? null;
-      out.put(end++ === request.start ? FIRST_ROW : NEXT_ROW);
-      encode(values, out);
+      out.put(NEXT_ROW);
+      if (end++ === request.start) out.put(FIRST_ROW);
+      writeRecord(row, writers.length, cell, out);
     }
   }
+  columns.release();
   out.put(end > request.start ? LAST_ROW : NO_ROWS);
   return { out, end };
 }

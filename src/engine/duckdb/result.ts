@@ -2,7 +2,7 @@ import duckdb, { type DataChunk, type Result } from "@duckdb/node-bindings";
 import { type RowSet, rowSetOf } from "../../core/result-set.ts";
 import type { Type } from "../../core/types.ts";
 import type { Row, Value } from "../../core/values.ts";
-import { readChunk } from "./vector-read.ts";
+import { readChunk, readVector } from "./vector-read.ts";
 import { writeChunks } from "./vector-write.ts";
 
 const rowsOf = (columns: readonly (readonly Value[])[], count: number): Row[] =>
@@ -43,7 +43,7 @@ export async function* batchesOf(result: Result, types: readonly Type[]): AsyncI
   }
 }
 
-class ChunkedRows implements RowSet {
+export class ChunkedRows implements RowSet {
   readonly rowCount: number = 0;
   private readonly chunks: { readonly chunk: DataChunk; readonly start: number; readonly end: number }[] = [];
 
@@ -60,14 +60,15 @@ class ChunkedRows implements RowSet {
     }
   }
 
-  columns(start = 0, end = this.rowCount): Value[][] {
-    const parts = this.parts(start, end).map((part) => {
-      const columns = readChunk(part.chunk, this.types);
-      if (part.start === 0 && part.end === columns[0]?.length) return columns;
-      return columns.map((column) => column.slice(part.start, part.end));
+  columns(start = 0, end = this.rowCount, positions = [...this.types.keys()]): Value[][] {
+    const parts = this.parts(start, end);
+    return positions.map((at) => {
+      const type = this.types[at] as Type;
+      const slices = parts.map((part) =>
+        readVector(duckdb.data_chunk_get_vector(part.chunk, at), type, part.end, part.start),
+      );
+      return slices.length === 1 ? (slices[0] as Value[]) : ([] as Value[]).concat(...slices);
     });
-    if (parts.length === 1) return parts[0] as Value[][];
-    return this.types.map((_, at) => ([] as Value[]).concat(...parts.map((columns) => columns[at] as Value[])));
   }
 
   parts(start: number, end: number): ChunkPart[] {

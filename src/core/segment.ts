@@ -82,7 +82,10 @@ export const segmentKey = ({ store, first, last }: Segment): string => `${store.
 /** Every query calls this, and `flatMap` takes many times as long. */
 export function segmentsOf(partitions: readonly Partition[]): Segment[] {
   const all: Segment[] = [];
-  for (const { segments } of partitions) for (const segment of segments) all.push(segment);
+  for (let at = 0; at < partitions.length; at++) {
+    const { segments } = partitions[at] as Partition;
+    for (let place = 0; place < segments.length; place++) all.push(segments[place] as Segment);
+  }
   return all;
 }
 

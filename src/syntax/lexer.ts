@@ -38,8 +38,11 @@ interface Word {
 const recentWords = new Array<Word | undefined>(4096).fill(undefined);
 const LONGEST_RECENT_WORD = 64;
 
-/** V8 keeps one copy of each property's name, which does not hold on to the text that it was cut from. */
-const interned = (text: string): string => Object.keys({ [text]: true })[0] as string;
+/**
+ * V8 keeps one copy of each property's name, which does not hold on to the text that it was cut from. An object with a
+ * prototype would also get a hidden class for each name.
+ */
+const interned = (text: string): string => Object.keys({ __proto__: null, [text]: true })[0] as string;
 
 /** Several times as fast as `startsWith`, for a few characters. */
 function standsAt(word: string, text: string, start: number): boolean {

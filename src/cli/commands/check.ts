@@ -1,5 +1,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { join, normalize } from "node:path";
+import { setImmediate } from "node:timers/promises";
+import type { Estimate } from "../../advisor/reports.ts";
 import { type Figures, judge, type Limits, passes, type Verdict } from "../../advisor/check/gate.ts";
 import { defined, positionOf } from "../../core/errors.ts";
 import { type Command, EXIT, UsageError } from "../command.ts";
@@ -11,6 +13,8 @@ import { print } from "../terminal.ts";
 
 /** Finding a rewrite takes many times as long as pricing a file, and nobody reads more reasons than these. */
 const MOST_EXPLAINED = 10;
+/** A request leaves only as the event loop turns. */
+const FILES_BETWEEN_TURNS = 32;
 
 export const command: Command = {
   summary: "Fail if SQL files are invalid, lack a required filter or cost too much",
@@ -30,9 +34,8 @@ export const command: Command = {
   async run(paths, options) {
     const [format, pricePerTib] = [options.choice("format", ["table", "json", "github"]), priceOf(options)];
     const limits = await limitsOf(options);
-    const queries = new Map<string, string>();
-    for (const file of paths.flatMap(filesAt)) queries.set(file, await readGiven(file));
-    const files = await withPricer(options, (pricer) => check(queries, limits, pricer));
+    const names = [...new Set(paths.flatMap(filesAt))];
+    const files = await withPricer(options, (pricer) => check(names, limits, pricer));
     const passed = files.every(passes);
     if (format === "json") await printJson({ passed, files });
     else await print((format === "github" ? formatAnnotations : formatVerdicts)(files, pricePerTib));
@@ -84,11 +87,28 @@ function baselineOf(name: string, text: string): Map<string, Figures> {
   throw new UsageError(`${name} is not the output of "shikiri check --format json".`);
 }
 
-async function check(queries: ReadonlyMap<string, string>, limits: Limits, pricer: Pricer): Promise<Verdict[]> {
-  const estimates = await pricer.estimate([...queries.values()]);
+/** The first few are priced while the others are being read. */
+async function readAndPrice(files: readonly string[], pricer: Pricer): Promise<[string[], Estimate[]]> {
+  const read = async (some: readonly string[]): Promise<string[]> => {
+    const texts: string[] = [];
+    for (const file of some) if (texts.push(await readGiven(file)) % FILES_BETWEEN_TURNS === 0) await setImmediate();
+    return texts;
+  };
+  const share = Math.max(FILES_BETWEEN_TURNS, Math.ceil(files.length / 8));
+  const first = await read(files.slice(0, share));
+  const [early, [others, late]] = await Promise.all([
+    pricer.estimate(first),
+    read(files.slice(share)).then(async (texts) => [texts, await pricer.estimate(texts)] as const),
+  ]);
+  return [first.concat(others), early.concat(late)];
+}
+
+async function check(files: readonly string[], limits: Limits, pricer: Pricer): Promise<Verdict[]> {
+  const [queries, estimates] = await readAndPrice(files, pricer);
   const verdicts: Verdict[] = [];
   let explained = 0;
-  for (const [at, [file, sql]] of [...queries].entries()) {
+  for (const [at, file] of files.entries()) {
+    const sql = defined(queries[at]);
     const verdict = judge(file, defined(estimates[at]), limits);
     const worthIt = !passes(verdict) && verdict.status !== "invalid" && explained++ < MOST_EXPLAINED;
     const findings = worthIt ? (await pricer.explain(sql)).findings : undefined;

@@ -1,12 +1,16 @@
 /** Temporary tables and functions live in a hidden dataset, which exists only once something is put in it. */
-import { randomUUID } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import type { DatasetRef } from "../../core/references.ts";
 import type { Catalog } from "../../storage/catalog/catalog.ts";
 import { createDataset } from "../../storage/definitions.ts";
 
+/** Every query takes a name, and counting is quicker than drawing one. */
+const NAME_PREFIX = `_script${randomBytes(10).toString("hex")}`;
+let namesTaken = 0;
+
 export const newTemporaryDataset = (projectId: string): DatasetRef => ({
   projectId,
-  datasetId: `_script${randomUUID().replaceAll("-", "")}`,
+  datasetId: NAME_PREFIX + String(namesTaken++).padStart(12, "0"),
 });
 
 export const isTemporary = ({ datasetId }: DatasetRef): boolean => /^_script[0-9a-f]{32}$/.test(datasetId);

@@ -103,6 +103,11 @@ export interface ScalarOverload extends Signature, Partial<HostFunction> {
   render?(args: readonly [Sql, Sql, Sql, Sql, ...Sql[]], call: ScalarContext): Sql | undefined;
   /** An equal expression that the engine does better with, if there is one. It is rendered in the call's place. */
   rewrite?(call: Call): Expr | undefined;
+  /**
+   * The value for these arguments, none of them NULL, which spares the planner a trip to the engine. Undefined leaves
+   * the call to that, as it must where the call fails.
+   */
+  fold?(args: readonly Value[], settings: RunSettings): Value | undefined;
   /** The most elements that the array it gives can have, if the arguments show that. */
   mostElements?(args: readonly Expr[]): number | undefined;
   /** Constant within one statement, but not from one to the next, so its result is never cached. */

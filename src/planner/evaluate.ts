@@ -2,6 +2,8 @@
 import { setLatest } from "../core/collections.ts";
 import type { Row, Value } from "../core/values.ts";
 import { type Column, type Expr, literal, outputOf } from "../plan/expression.ts";
+import { foldedValue } from "../plan/host.ts";
+import type { RunSettings } from "../plan/overload.ts";
 import { type Query, SINGLE_ROW, select } from "../plan/relation.ts";
 import { isConstant, type Mapper, mapExpr, operandsOf } from "../plan/walk.ts";
 import type { ConstantPool } from "./constant-pool.ts";
@@ -25,19 +27,21 @@ const keyOf = (expr: Expr): string =>
     : `${expr.kind === "call" ? expr.fn.name : expr.kind}:${expr.type.kind}(${operandsOf(expr).map(keyOf)})`;
 
 export class Evaluator {
-  private readonly known = new Map<Expr, Value>();
+  private readonly known = new Map<Expr, Value | undefined>();
 
   constructor(
     private readonly run: RunQuery,
-    private readonly timeZone: string,
+    private readonly settings: RunSettings,
     private readonly pool?: ConstantPool,
   ) {}
 
   /** Evaluates them all in one trip. */
   async learn(constants: readonly Expr[]): Promise<void> {
+    for (const expr of constants) if (expr.kind === "call") this.known.set(expr, this.folded(expr));
     const unknown = constants.filter((expr) => this.valueOf(expr) === undefined);
     if (!unknown.length) return;
-    const { pool, run, timeZone } = this;
+    const { pool, run } = this;
+    const { timeZone } = this.settings;
     const alone = async (): Promise<Row> => {
       const outputs = unknown.map((expr) => outputOf("constant", expr));
       return (await run(select(SINGLE_ROW, outputs)))[0] ?? [];
@@ -46,6 +50,16 @@ export class Evaluator {
       ? Promise.all(unknown.map((expr) => pool.valueOf(expr, timeZone, run))).catch(alone)
       : alone());
     for (const [at, expr] of unknown.entries()) this.known.set(expr, row[at] ?? null);
+  }
+
+  /** Most filters count back from a date or from now, which needs no engine. */
+  private folded(expr: Expr): Value | undefined {
+    const known = this.valueOf(expr);
+    if (known !== undefined || expr.kind !== "call") return known;
+    const values = expr.args.map((arg) => this.folded(arg) ?? null);
+    if (values.includes(null)) return undefined;
+    if (expr.type.kind !== "INTERVAL" && expr.type.kind !== "INT64") return expr.fn.fold?.(values, this.settings);
+    return foldedValue({ ...expr, args: expr.args.map(({ type }, at) => literal(type, values[at] ?? null)) });
   }
 
   valueOf(expr: Expr): Value | undefined {
@@ -75,7 +89,7 @@ export class Evaluator {
       relation: (relation) => relation,
     };
     const settled = settle.expr(expr);
-    const key = `${this.timeZone} ${keyOf(settled)}`;
+    const key = `${this.settings.timeZone} ${keyOf(settled)}`;
     const kept = images.get(key);
     const image = kept && kept.size < MOST_BOUNDS ? kept : new Map<Value, Value>();
     setLatest(images, key, image, MOST_IMAGES);

@@ -97,6 +97,39 @@ test("the calendar agrees with JavaScript's on every 13th day", () => {
   expect(civilOf(-1n)).toMatchObject({ year: 1969, hour: 23, second: 59, micro: 999_999 });
 });
 
+describe("the planner moves a constant as the engine would", () => {
+  async function expectSameMove(name: string, type: Type, result: Type, operands: Input[]) {
+    const call = (value: Expr) => safeCall(name, result, value, ...operands.map((input) => literal(...input)));
+    const rows = await evaluate(type, valuesOf(type), [], ([column]) => [call(column)]);
+    const { fold } = call(literal(type, null)).fn;
+    const folded = rows.map(([value]) => fold([value, ...operands.map(([, known]) => known)], HOUSEKEEPING) ?? null);
+    expect(folded).toEqual(rows.map(([, moved]) => moved));
+  }
+
+  test.each([
+    ["DATE_ADD", DATE, ["DAY", "WEEK", "MONTH", "YEAR"]],
+    ["DATE_SUB", DATE, ["QUARTER"]],
+    ["DATETIME_ADD", DATETIME, ["MONTH", "MILLISECOND"]],
+    ["TIMESTAMP_SUB", TIMESTAMP, ["DAY", "HOUR", "MICROSECOND"]],
+  ])("%s", async (name, type, parts) => {
+    for (const part of parts) {
+      for (const count of [1n, -13n, 9998n, -(2n ** 63n)]) {
+        await expectSameMove(name, type, type, [
+          [INT64, count],
+          [STRING, part],
+        ]);
+      }
+    }
+  });
+
+  test.each(["$add", "$subtract"])("%s", async (name) => {
+    const interval: Input = [INTERVAL, { months: 0, days: 3, micros: -400_000_000_001n }];
+    await expectSameMove(name, DATE, DATE, [[INT64, 45n]]);
+    await expectSameMove(name, DATE, DATETIME, [interval]);
+    await expectSameMove(name, TIMESTAMP, TIMESTAMP, [interval]);
+  });
+});
+
 const ZONES = [
   "UTC",
   "-03:30",

@@ -1,7 +1,8 @@
 /** DATE_ADD, DATE_SUB and their kin. */
-import { addMonths, MAX_MICROS, MICROS_PER_DAY, MIN_MICROS } from "../../core/time/calendar.ts";
+import { addMonths, isValidMicros, MAX_MICROS, MICROS_PER_DAY, MIN_MICROS } from "../../core/time/calendar.ts";
 import { INTERVAL_PARTS, intervalUnit } from "../../core/time/interval.ts";
 import { INT64, TIME, type Type } from "../../core/types.ts";
+import type { Value } from "../../core/values.ts";
 import type { Expr } from "../../plan/expression.ts";
 import type { Sql } from "../../plan/overload.ts";
 import { type FunctionEntry, literalValue, scalar } from "../define.ts";
@@ -18,6 +19,7 @@ import {
   risesWithFirst,
   withinYears,
 } from "./sql.ts";
+import { microsOfMoment, momentOfMicros } from "./values.ts";
 
 export type Sign = 1n | -1n;
 
@@ -69,6 +71,13 @@ export function shiftSql(value: Sql, type: Type, sign: Sign, count: Sql, planned
   return withinYears(moveSql(value, sign > 0n ? clamped : `-${clamped}`), type, overflow);
 }
 
+/** Undefined if it overflows. */
+export function shifted(value: Value | undefined, type: Type, steps: bigint, part: string): Value | undefined {
+  const { limit, move } = stepper(type, part);
+  const moved = steps > -limit && steps < limit ? move(microsOfMoment(value), steps) : END_MICROS;
+  return isValidMicros(moved) ? momentOfMicros(moved, type) : undefined;
+}
+
 const PARTS: Readonly<Record<string, readonly string[]>> = {
   DATE: INTERVAL_PARTS.filter((part) => !CLOCK_PARTS.includes(part)),
   DATETIME: INTERVAL_PARTS,
@@ -80,6 +89,7 @@ const shift = (name: string, type: Type, sign: Sign): Overload => ({
   returns: type,
   refuses: onlyParts(name, type, 2, PARTS[type.kind] ?? []),
   render: ([value, count], { args }) => shiftSql(value, type, sign, count, args[1], partOf(args[2])),
+  fold: ([value, count, part]) => shifted(value, type, sign * (count as bigint), part as string),
   prunes: name.startsWith("DATETIME") ? undefined : risesWithFirst,
 });
 

@@ -2,8 +2,9 @@
 import { invalidQuery } from "../../core/errors.ts";
 import { MAX_DATE, MAX_MICROS, MIN_DATE, MIN_MICROS } from "../../core/time/calendar.ts";
 import { namesZone, parseTimestamp } from "../../core/time/text.ts";
-import { toCivil, zoneOf } from "../../core/time/zones.ts";
+import { findZone, toCivil, UTC, type Zone, zoneOf } from "../../core/time/zones.ts";
 import { DATE, DATETIME, INT64, STRING, TIME, TIMESTAMP, type Type } from "../../core/types.ts";
+import type { Value } from "../../core/values.ts";
 import type { Sql } from "../../plan/overload.ts";
 import { type FunctionEntry, optional, scalar } from "../define.ts";
 import { failIf, literalSql } from "../sql.ts";
@@ -69,14 +70,20 @@ const datetimeFromFields = fromFields(
 );
 
 function current(type: Type): FunctionEntry {
+  const valueAt = (now: number, zone: Zone): Value =>
+    momentOfMicros(toCivil(BigInt(now) * 1000n, type === TIMESTAMP ? UTC : zone), type);
   return scalar(`CURRENT_${type.kind}`, {
     takes: type === TIMESTAMP ? [] : [optional(STRING)],
     returns: type,
     unstable: true,
     render(args, call) {
-      const [now, zone] = [BigInt(call.now) * 1000n, zoneArgument(args, call, 0)];
-      if (type === TIMESTAMP || !zone.known) return convertSql(literalSql(now, TIMESTAMP), TIMESTAMP, type, zone);
-      return literalSql(momentOfMicros(toCivil(now, zone.known), type), type);
+      const zone = zoneArgument(args, call, 0);
+      if (zone.known) return literalSql(valueAt(call.now, zone.known), type);
+      return convertSql(literalSql(BigInt(call.now) * 1000n, TIMESTAMP), TIMESTAMP, type, zone);
+    },
+    fold([name], { now, timeZone }) {
+      const zone = findZone((name as string | undefined) ?? timeZone);
+      return zone && valueAt(now, zone);
     },
   });
 }

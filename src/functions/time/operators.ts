@@ -1,12 +1,13 @@
 /** The date, time and interval overloads of the arithmetic operators. BigQuery prunes through none of them. */
 import { invalidQuery } from "../../core/errors.ts";
+import { MICROS_PER_DAY } from "../../core/time/calendar.ts";
 import { divideInterval, formatInterval, makeInterval } from "../../core/time/interval.ts";
 import { DATE, DATETIME, INT64, INTERVAL, TIME, TIMESTAMP, type Type } from "../../core/types.ts";
 import type { Interval, Value } from "../../core/values.ts";
 import type { HostFunction, Sql } from "../../plan/overload.ts";
 import { guarded, unless } from "../math/guarded.ts";
 import { bind, failIf } from "../sql.ts";
-import { type Sign, shiftSql } from "./add.ts";
+import { type Sign, shifted, shiftSql } from "./add.ts";
 import { constantInterval, message, type Overload, withinYears } from "./sql.ts";
 
 /** The same overload with its two operands the other way round. */
@@ -23,6 +24,7 @@ const shiftByDays = (sign: Sign): Overload => ({
   takes: [DATE, INT64],
   returns: DATE,
   render: ([date, days], { args }) => shiftSql(date, DATE, sign, days, args[1], "DAY"),
+  fold: ([date, days]) => shifted(date, DATE, sign * (days as bigint), "DAY"),
 });
 
 const NO_MONTHS = "TIMESTAMP +/- INTERVAL is not supported for intervals with non-zero MONTH or YEAR part.";
@@ -32,9 +34,14 @@ const shiftByInterval = (type: Type, sign: Sign): Overload => ({
   returns: type === DATE ? DATETIME : type,
   render([value, interval], call) {
     const overflow = message`${[call.type.kind]} overflow: ${value} ${[operator(sign)]} INTERVAL`;
-    const shifted = withinYears(`${value} ${operator(sign)} ${interval}`, DATETIME, overflow);
-    if (type !== TIMESTAMP || constantInterval(call.args[1])?.months === 0) return shifted;
-    return failIf(`(year(${interval}) <> 0 OR month(${interval}) <> 0) AND ${value} IS NOT NULL`, NO_MONTHS, shifted);
+    const moved = withinYears(`${value} ${operator(sign)} ${interval}`, DATETIME, overflow);
+    if (type !== TIMESTAMP || constantInterval(call.args[1])?.months === 0) return moved;
+    return failIf(`(year(${interval}) <> 0 OR month(${interval}) <> 0) AND ${value} IS NOT NULL`, NO_MONTHS, moved);
+  },
+  fold([value, interval]) {
+    const { months, days, micros } = interval as Interval;
+    const length = BigInt(days) * MICROS_PER_DAY + micros;
+    return months ? undefined : shifted(value, DATETIME, sign * length, "MICROSECOND");
   },
 });
 

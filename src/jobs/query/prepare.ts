@@ -12,7 +12,7 @@ import type { Environment } from "../environment.ts";
 export function evaluatorOf(env: Environment): Evaluator {
   const run = runOf(env);
   const runQuery: RunQuery = async (constants) => (await env.warehouse.engine.query(constants, run)).rows();
-  return new Evaluator(runQuery, run.timeZone, env.constantPool);
+  return new Evaluator(runQuery, run, env.constantPool);
 }
 
 /** Prunes and prices a query, and refuses nothing. */

@@ -12,6 +12,7 @@ import { Block } from "./block.ts";
 import { renderFilter } from "./guards.ts";
 import { renderJoin } from "./join.ts";
 import type { Renderer } from "./renderer.ts";
+import { withoutRepeats } from "./repeats.ts";
 import { renderScan } from "./scan.ts";
 import { renderWindow } from "./window.ts";
 
@@ -33,8 +34,10 @@ export function renderRelation(node: Relation, renderer: Renderer): Block {
       );
     case "unnest":
       return renderer.unnest(new Block(), node, "inner");
-    case "compute":
-      return computeOnto(renderer.relation(node.input), node.outputs, renderer);
+    case "compute": {
+      const { input, outputs } = renderer.nested ? node : withoutRepeats(node);
+      return computeOnto(renderer.relation(input), outputs, renderer);
+    }
     case "filter":
       return renderFilter(node, renderer);
     case "sample":
@@ -42,7 +45,7 @@ export function renderRelation(node: Relation, renderer: Renderer): Block {
     case "join":
       return renderJoin(node, renderer);
     case "aggregate":
-      return renderAggregate(node, renderer);
+      return renderAggregate(renderer.nested ? node : withoutRepeats(node), renderer);
     case "window":
       return renderWindow(node, renderer);
     case "sort":

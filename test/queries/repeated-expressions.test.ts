@@ -21,7 +21,7 @@ test("an expression that every row needs is computed once", async () => {
   expect(await sql.rows(query)).toEqual([[277_780, 5, 10]]);
 });
 
-test.each(["IF(n = 0, 0, DIV(60, n))", "IFERROR(DIV(60, n), 0)", "COALESCE(IF(n = 0, 0, NULL), DIV(60, n))"])(
+test.each(["IF(n = 0, 0, DIV(60, n))", "IFNULL(SAFE.DIV(60, n), 0)", "COALESCE(IF(n = 0, 0, NULL), DIV(60, n))"])(
   "%s is not evaluated for the rows that it rules out",
   async (guarded) => {
     const query = `SELECT SUM(${guarded}), MAX(1 + ${guarded}), SUM(IF(n > 0, DIV(60, n), 0)) FROM ${NUMBERS}`;

@@ -108,3 +108,18 @@ test("a cast of a nested field is not evaluated for rows that are filtered out",
     [1, "1"],
   ]);
 });
+
+test("an UPDATE of whole days can move their rows, and changes nothing if one fails", async () => {
+  await sql.run(`CREATE TABLE days PARTITION BY day AS
+    SELECT DATE '2024-01-01' + MOD(n, 3) AS day, n FROM UNNEST(GENERATE_ARRAY(0, 8999)) AS n`);
+  const totals = () => sql.rows("SELECT day, COUNT(*), MAX(n) FROM days GROUP BY day ORDER BY day");
+  const before = await totals();
+  expect(await sql.error("UPDATE days SET n = DIV(1, n - 8999) WHERE day > '2024-01-01'")).toContain(
+    "division by zero",
+  );
+  expect(await totals()).toEqual(before);
+  const { dml } = await sql.run(`UPDATE days SET day = day + MOD(n, 2) * 5, n = (SELECT MAX(n) + 1 FROM days)
+    WHERE day = '2024-01-02'`);
+  expect(dml).toEqual({ inserted: 0, updated: 3000, deleted: 0 });
+  expect(await totals()).toEqual([before[0], ["2024-01-02", 1500, 9000], before[2], ["2024-01-07", 1500, 9000]]);
+});

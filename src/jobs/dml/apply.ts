@@ -70,7 +70,7 @@ const FEW_CHANGES = 100;
 function cutAfter(touched: ReadonlyMap<Segment, number>): number | undefined {
   const segments = [...touched];
   if (segments.some(([{ rows }, changed]) => rows > 2 * SMALL_SEGMENT && changed <= FEW_CHANGES)) return SMALL_SEGMENT;
-  return segments.some(([{ rows }]) => rows >= ROW_GROUP) ? ROW_GROUP : undefined;
+  return segments.some(([{ rows }, changed]) => rows >= ROW_GROUP && changed < rows) ? ROW_GROUP : undefined;
 }
 
 /** How many rows of each segment change. */

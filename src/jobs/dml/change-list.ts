@@ -1,6 +1,6 @@
 /**
  * A statement's changes, evaluated once: each row's store, mark, number and action, then its new values. Many wait in
- * a scratch table. A few come to TypeScript, which saves three statements.
+ * a scratch table. A few come to TypeScript, which saves three statements. Those of whole segments need no list.
  */
 import { ACTIONS, type AnalyzedChanges } from "../../analyzer/dml/changes.ts";
 import { groupBy } from "../../core/collections.ts";
@@ -12,7 +12,7 @@ import { type Engine, type Run, SCRATCH } from "../../engine/duckdb/engine.ts";
 import { builtinCall } from "../../functions/index.ts";
 import { hasFewValues } from "../../plan/at-hand.ts";
 import { type Column, columnRef, newColumn } from "../../plan/expression.ts";
-import { filter, type Query, type ScanColumn } from "../../plan/relation.ts";
+import { filter, type Query, type Relation, type Scan, type ScanColumn } from "../../plan/relation.ts";
 import { scanSegments } from "../../storage/scan.ts";
 
 /** What is done to the rows with one mark. New rows have none, and come as one entry whose `rows` is 0. */
@@ -62,6 +62,8 @@ export async function listChanges(
   changes: Query,
   run: Run,
 ): Promise<ChangeList> {
+  const whole = changes.columns.length > LEADING.length && scanUnder(changes.relation)?.parts[0]?.segments;
+  if (whole) return updatesOfAll(whole, changes);
   if (hasFewValues(changes)) return fewChanges(engine, table, changes, run);
   const scratch = `${SCRATCH}.${engine.newScratchName()}`;
   const named = (value: string, at: number): string => `${value} AS ${LEADING[at] ?? `f${at}`}`;
@@ -98,6 +100,16 @@ export async function listChanges(
     discard: () => void engine.run(`DROP TABLE ${scratch}`).catch(() => undefined),
   };
 }
+
+const scanUnder = (node: Relation): Scan | undefined =>
+  node.kind === "compute" ? scanUnder(node.input) : node.kind === "scan" ? node : undefined;
+
+/** No filter is left in an UPDATE whose condition holds for all that it reads, as with a whole day. */
+const updatesOfAll = (segments: readonly Segment[], { relation, columns }: Query): ChangeList => ({
+  touches: async () => segments.map(({ store, first, rows }) => touchOf([store.id, first, rows, rows])),
+  rewritten: async () => ({ relation, columns: columns.slice(LEADING.length) }),
+  discard: () => undefined,
+});
 
 async function fewChanges(engine: Engine, table: Table, query: Query, run: Run): Promise<ChangeList> {
   const rowsOf = async (segments: readonly Segment[]): Promise<Row[]> => {

@@ -53,7 +53,7 @@ export interface Signature {
   readonly collation?: "compares" | "keeps" | "refuses";
 }
 
-/** Work on a batch of rows that goes on while the engine waits, in another thread or in slices. */
+/** Work on a batch of rows that goes on in another thread while the engine waits. */
 export interface Errand {
   /** A row for each of the batch's, or undefined until it is done. It throws what the work threw. */
   outcome(): readonly Row[] | undefined;

@@ -156,4 +156,14 @@ describe("sketches of many values", () => {
     expect([least, most]).toEqual([1, 20_000]);
     expect(Math.abs(median - 10_000)).toBeLessThan(200);
   });
+
+  test.each([80, 81, 163, 50_000])("a KLL sketch of %i floats is within its precision", async (count) => {
+    const numbers = `UNNEST(GENERATE_ARRAY(1, ${count})) x`;
+    const quantiles = (value: string) => `KLL_QUANTILES.EXTRACT_FLOAT64(KLL_QUANTILES.INIT_FLOAT64(${value}, 10), 4)`;
+    const [[plain, withNan]] = await sql.rows(
+      `SELECT ${quantiles("x")}, ${quantiles("IF(x = 2, CAST('NaN' AS FLOAT64), x)")} FROM ${numbers}`,
+    );
+    expect([plain[0], plain[4], withNan[0], withNan[4]]).toEqual([1, count, Number.NaN, count]);
+    for (const at of [1, 2, 3]) expect(Math.abs(plain[at] / count - at / 4)).toBeLessThan(0.02);
+  });
 });

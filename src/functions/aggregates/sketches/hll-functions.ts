@@ -1,11 +1,21 @@
-import { type ArrayType, arrayOf, BIGNUMERIC, BYTES, INT64, NUMERIC, STRING, type Type } from "../../../core/types.ts";
-import type { Row, Value } from "../../../core/values.ts";
-import type { HostFunction } from "../../../plan/overload.ts";
+import { arrayOf, BIGNUMERIC, BYTES, FLOAT64, INT64, NUMERIC, STRING, type Type } from "../../../core/types.ts";
+import type { Value } from "../../../core/values.ts";
+import type { HostFunction, Sql } from "../../../plan/overload.ts";
+import { mapSql } from "../../arrays/lists.ts";
 import { aggregate, type FunctionEntry, scalar } from "../../define.ts";
-import { inSlices } from "../../sliced.ts";
 import { constant, gathered, type Overload, requireRange } from "../common.ts";
 import { fingerprint } from "./fingerprint.ts";
-import { estimateHll, HLL_PRECISION, type Hll, mergeHlls, newHll, readHll, writeHll } from "./hll.ts";
+import {
+  estimateHll,
+  HLL_PRECISION,
+  type Hll,
+  mergeHlls,
+  newHll,
+  precisionsOf,
+  readHll,
+  sparseEntry,
+  writeHll,
+} from "./hll.ts";
 
 /** How a sketch names the type of its values. */
 const VALUE_TYPES: Partial<Record<Type["kind"], number>> = {
@@ -24,29 +34,17 @@ function bytesOf(value: Value, { kind }: Type): Buffer {
   return bytes;
 }
 
-/** Merging the sketches of parts gives the very same bytes as sketching the whole. */
-const VALUES_AT_ONCE = 50_000;
-
-function* sketchesOf(rows: readonly Row[], element: Type): Generator<void, Row[]> {
-  const sketches: Row[] = [];
-  for (const [values, count, precision] of rows as [Value[] | null, bigint, bigint | null][]) {
-    const parts: Hll[] = [];
-    for (let start = 0; values && precision !== null && start < values.length; start += VALUES_AT_ONCE) {
-      const hashes = values.slice(start, start + VALUES_AT_ONCE).map((value) => fingerprint(bytesOf(value, element)));
-      const valueType = VALUE_TYPES[element.kind] ?? 0;
-      const shape = { valueType, count: start ? 0 : Number(count), precision: Number(precision) };
-      parts.push(newHll(hashes, shape, parts[0]?.dense !== undefined));
-      yield;
-    }
-    const whole = parts.length > 1 ? mergeHlls(parts) : parts[0];
-    sketches.push([whole ? writeHll(whole) : null]);
-  }
-  return sketches;
-}
+/** Entries pass as floats, which TypeScript reads faster than integers. */
+const ENTRY: HostFunction = {
+  compute: ([value = null, precision], { args }) =>
+    sparseEntry(fingerprint(bytesOf(value, args[0] as Type)), precisionsOf(Number(precision))),
+};
 
 const INIT: HostFunction = {
-  offload: (rows, [list]) => inSlices(sketchesOf(rows, (list as ArrayType).element)),
-  compute: ([sketch = null]) => sketch,
+  compute([entries, valueType, count, precision]) {
+    const shape = { valueType: Number(valueType), count: Number(count), ...precisionsOf(Number(precision)) };
+    return writeHll(newHll(shape, entries as number[]));
+  },
 };
 
 const init = (type: Type): Overload => ({
@@ -56,16 +54,22 @@ const init = (type: Type): Overload => ({
   over: "refused",
   collation: "refuses",
   refuses: requireRange("HLL_COUNT.INIT", 1, HLL_PRECISION.least, HLL_PRECISION.most),
-  render: ([x, precision], call) =>
-    call.host(
-      INIT,
-      [
-        [call.aggregate("list", [x], { filter: `${x} IS NOT NULL`, distinct: true }), arrayOf(type)],
-        [call.aggregate("count", [x]), INT64],
-        [precision, INT64],
-      ],
-      BYTES,
-    ),
+  // Values are hashed a vector at a time, and however many there are, the different entries are few enough to hold.
+  render([x, precision], call) {
+    const values = call.aggregate("list", [x], { filter: `${x} IS NOT NULL`, distinct: true });
+    const entry = (value: Sql): Sql =>
+      call.host(
+        ENTRY,
+        [
+          [value, type],
+          [precision, INT64],
+        ],
+        FLOAT64,
+      );
+    const entries = `list_distinct(${mapSql(values, entry)})`;
+    const numbers = [String(VALUE_TYPES[type.kind]), call.aggregate("count", [x]), precision];
+    return call.host(INIT, [[entries, arrayOf(FLOAT64)], ...numbers.map((number) => [number, INT64] as const)], BYTES);
+  },
 });
 
 const merged = (sketches: Value | undefined, caller: string): Hll =>

@@ -15,12 +15,20 @@ const RANK_BITS = 6;
 const OUTER = { kind: 1, count: 2, version: 3, valueType: 4, state: SKETCH_KIND } as const;
 const STATE = { sparseSize: 2, precision: 3, sparsePrecision: 4, dense: 5, sparse: 6 } as const;
 
-interface Shape {
+interface Precisions {
+  readonly precision: number;
+  readonly sparsePrecision: number;
+}
+
+export const precisionsOf = (precision: number): Precisions => ({
+  precision,
+  sparsePrecision: Math.min(precision + 5, MOST_SPARSE_PRECISION),
+});
+
+interface Shape extends Precisions {
   readonly valueType: number;
   /** Of the values that went in, with repeats. */
   readonly count: number;
-  readonly precision: number;
-  readonly sparsePrecision: number;
 }
 
 export interface Hll extends Shape {
@@ -30,7 +38,7 @@ export interface Hll extends Shape {
 }
 
 /** Marks a sparse entry that holds a bucket and a rank, because the bits it would otherwise add are all zero. */
-const rankFlag = ({ precision, sparsePrecision }: Shape): number =>
+const rankFlag = ({ precision, sparsePrecision }: Precisions): number =>
   2 ** Math.max(sparsePrecision, precision + RANK_BITS);
 
 function rankAfter(hash: bigint, bits: number): number {
@@ -68,26 +76,33 @@ function denseSketch(shape: Shape, hashes: Iterable<bigint>): Hll {
 const sparseBytes = (sparse: readonly number[]): Uint8Array =>
   writeVarints(sparse.map((entry, at) => entry - (sparse[at - 1] ?? 0)));
 
-function smallestSketch(shape: Shape, hashes: Iterable<bigint>): Hll {
-  const { precision, sparsePrecision } = shape;
-  const [flag, extraBits, shift] = [rankFlag(shape), sparsePrecision - precision, BigInt(64 - sparsePrecision)];
-  const entries = Uint32Array.from(hashes, (hash) => {
-    const leading = Number(hash >> shift);
-    if (leading % 2 ** extraBits) return leading;
-    return flag + ((leading >> extraBits) << RANK_BITS) + rankAfter(hash, sparsePrecision);
-  }).sort();
-  const identity = (entry = -1): number => (entry < flag ? entry : entry - (entry % 2 ** RANK_BITS));
-  const sketch = {
-    ...shape,
-    sparse: [...entries.filter((entry, at) => identity(entry) !== identity(entries[at + 1]))],
-  };
-  return sparseBytes(sketch.sparse).length > 0.75 * 2 ** precision ? denseSketch(shape, hashesOf(sketch)) : sketch;
+/** All that a sketch can keep of a hash. */
+export function sparseEntry(hash: bigint, precisions: Precisions): number {
+  const { precision, sparsePrecision } = precisions;
+  const [leading, extraBits] = [Number(hash >> BigInt(64 - sparsePrecision)), sparsePrecision - precision];
+  if (leading % 2 ** extraBits) return leading;
+  return rankFlag(precisions) + ((leading >> extraBits) << RANK_BITS) + rankAfter(hash, sparsePrecision);
 }
 
-/** A sketch that is to be merged with a dense one may as well be dense, which is quicker. */
-export function newHll(hashes: Iterable<bigint>, shape: Omit<Shape, "sparsePrecision">, isDense = false): Hll {
-  const sparsePrecision = Math.min(shape.precision + 5, MOST_SPARSE_PRECISION);
-  return (isDense ? denseSketch : smallestSketch)({ ...shape, sparsePrecision }, hashes);
+function denseOfEntries(shape: Shape, entries: Uint32Array): Hll {
+  const [flag, extraBits] = [rankFlag(shape), shape.sparsePrecision - shape.precision];
+  const dense = new Uint8Array(2 ** shape.precision);
+  for (const entry of entries) {
+    const bucket = entry < flag ? entry >> extraBits : (entry - flag) >> RANK_BITS;
+    const rank = entry < flag ? Math.clz32(entry << (32 - extraBits)) + 1 : extraBits + (entry % 2 ** RANK_BITS);
+    dense[bucket] = Math.max(dense[bucket] as number, rank);
+  }
+  return { ...shape, sparse: [], dense };
+}
+
+/** Sparse for as long as that is smaller. */
+export function newHll(shape: Shape, given: readonly number[]): Hll {
+  const [flag, entries] = [rankFlag(shape), Uint32Array.from(given).sort()];
+  const identity = (entry = -1): number => (entry < flag ? entry : entry - (entry % 2 ** RANK_BITS));
+  const distinct = entries.filter((entry, at) => identity(entry) !== identity(entries[at + 1]));
+  const mostBytes = 0.75 * 2 ** shape.precision;
+  const isSmall = distinct.length <= mostBytes && sparseBytes([...distinct]).length <= mostBytes;
+  return isSmall ? { ...shape, sparse: [...distinct] } : denseOfEntries(shape, distinct);
 }
 
 export function mergeHlls(sketches: readonly Hll[]): Hll {
@@ -107,7 +122,11 @@ export function mergeHlls(sketches: readonly Hll[]): Hll {
   function* hashes(): Generator<bigint> {
     for (const sketch of sketches) if (!isAlike(sketch)) yield* hashesOf(sketch);
   }
-  if (!sketches.some(({ dense }) => dense)) return smallestSketch(shape, hashes());
+  if (!sketches.some(({ dense }) => dense))
+    return newHll(
+      shape,
+      Array.from(hashes(), (hash) => sparseEntry(hash, shape)),
+    );
   const merged = denseSketch(shape, hashes());
   const ranks = merged.dense as Uint8Array;
   for (const { dense = [] } of sketches.filter(isAlike)) {

@@ -1,11 +1,13 @@
 import { invalidQuery } from "../../../core/errors.ts";
 import { arrayOf, BYTES, FLOAT64, INT64, structOf, type Type } from "../../../core/types.ts";
 import type { Value } from "../../../core/values.ts";
-import type { HostFunction } from "../../../plan/overload.ts";
-import { aggregate, type FunctionEntry, named, scalar } from "../../define.ts";
-import { structSql } from "../../sql.ts";
+import type { HostFunction, Sql } from "../../../plan/overload.ts";
+import { mapSql } from "../../arrays/lists.ts";
+import { aggregate, type FunctionEntry, literalValue, named, scalar } from "../../define.ts";
+import { bind, structSql } from "../../sql.ts";
 import { constant, gathered, requireRange } from "../common.ts";
 import {
+  ENTRIES_PER_PRECISION,
   type Item,
   mergeSketches,
   newSketch,
@@ -52,6 +54,19 @@ const EXTRACT: HostFunction = {
 
 const MERGE_PARTIAL: HostFunction = { compute: ([sketches]) => writeSketch(sketchOf(sketches)) };
 
+/** A long list becomes its ends, and the middles of equal stretches between them, so that little leaves the engine. */
+const weightedSql = (sorted: Sql, precision: Sql): Sql =>
+  bind(sorted, (items) => {
+    const [inner, stretches] = [`(len(${items}) - 2)`, `(${precision} * ${ENTRIES_PER_PRECISION} - 2)`];
+    const start = (at: Sql): Sql => `((${at}) * ${inner} // ${stretches})`;
+    const each = (value: (from: Sql, to: Sql) => Sql): Sql =>
+      mapSql(`range(${stretches})`, (at) => value(start(at), start(`${at} + 1`)));
+    const positions = `[1] || ${each((from, to) => `2 + (${from} + ${to}) // 2`)} || [len(${items})]`;
+    const weights = `[1] || ${each((from, to) => `${to} - ${from}`)} || [1]`;
+    const all = mapSql(items, (item) => `row(${item}, 1::BIGINT)`);
+    return `CASE WHEN ${inner} > ${stretches} THEN list_zip(list_select(${items}, ${positions}), ${weights}) ELSE ${all} END`;
+  });
+
 function functionsOf(type: Type): FunctionEntry[] {
   const name = (verb: string): string => `KLL_QUANTILES.${verb}_${type.kind}`;
   return [
@@ -62,8 +77,17 @@ function functionsOf(type: Type): FunctionEntry[] {
       over: "refused",
       refuses: requireRange(name("INIT"), 1, 1, MOST.precision),
       render: ([x, precision, weight], call) => {
-        // The host sorts again, for NaN, but that is quick on rows that are almost in order.
-        const rows = `list_sort(${call.aggregate("list", [structSql([x, weight])], { filter: `${x} IS NOT NULL` })})`;
+        const list = (item: Sql): Sql => call.aggregate("list", [item], { filter: `${x} IS NOT NULL` });
+        // The engine takes NaN for the greatest, and BigQuery for the least.
+        const sorted = (): Sql =>
+          type === INT64
+            ? `list_sort(${list(x)})`
+            : mapSql(`list_sort(${list(`- ${x}`)}, 'DESC')`, (item) => `-${item}`);
+        // The host sorts again, but that is quick on rows that are almost in order.
+        const rows =
+          literalValue(call.args[2]) === 1n
+            ? weightedSql(sorted(), precision)
+            : `list_sort(${list(structSql([x, weight]))})`;
         return call.host(
           INIT,
           [

@@ -18,7 +18,7 @@ export interface QuantileSketch {
 }
 
 /** Thinning moves a rank by at most one part in this many times the precision, which leaves room for many merges. */
-const ENTRIES_PER_PRECISION = 8;
+export const ENTRIES_PER_PRECISION = 8;
 const KINDS = { INT64: 1, FLOAT64: 2 } as const;
 const FIELDS = { kind: 201, precision: 202, items: 203, weights: 204 } as const;
 

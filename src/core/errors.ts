@@ -107,6 +107,9 @@ export const diskFull = (): BigQueryError => resourcesExceeded("The server's dis
 export const isDiskFull = (error: unknown): boolean =>
   ["ENOSPC", "EDQUOT", "EFBIG"].includes((error as NodeJS.ErrnoException | undefined)?.code ?? "");
 
+export const outOfMemory = (): BigQueryError =>
+  resourcesExceeded("The query could not be executed in the allotted memory.");
+
 export const shuttingDown = (): BigQueryError => new BigQueryError("stopped", "The server is shutting down.");
 
 export const tooComplex = (): BigQueryError =>

@@ -30,6 +30,8 @@ export const LIMITS = {
   combiningMarks: 1000,
   /** Ours: the elements of a format for dates and times. */
   formatElements: 10_000,
+  /** Ours: the rows of all matches in one partition of MATCH_RECOGNIZE. */
+  matchedRows: 5_000_000,
   /** Ours: the pairs of characters that one call of EDIT_DISTANCE may compare. */
   editDistancePairs: 2 ** 28,
   requestBytes: 10 * MIB,

@@ -1,5 +1,7 @@
 /** Calling the functions that are written in TypeScript. */
 import { BigQueryError } from "../core/errors.ts";
+import { requireHeap } from "../core/heap.ts";
+import { MIB } from "../core/sizes.ts";
 import { TurnTimer } from "../core/turn.ts";
 import type { Type } from "../core/types.ts";
 import type { Value } from "../core/values.ts";
@@ -14,8 +16,20 @@ export interface HostCall {
   readonly safe: boolean;
 }
 
+/** What a character can come to once text is taken apart, and once it is parsed as JSON. */
+const HEAP_PER_CHARACTER = { text: 48, json: 256 };
+
+function requireRoomFor(args: readonly Value[], types: HostCall["types"]): void {
+  for (const arg of args) {
+    if (!(typeof arg === "string" || arg instanceof Uint8Array) || arg.length < MIB) continue;
+    const isJson = [...types.args, types.result].some(({ kind }) => kind === "JSON");
+    requireHeap(arg.length * HEAP_PER_CHARACTER[isJson ? "json" : "text"]);
+  }
+}
+
 export function evaluateHost({ fn, types, safe }: HostCall, args: readonly Value[]): Value {
   if (!fn.seesNulls && args.includes(null)) return null;
+  requireRoomFor(args, types);
   if (!safe) return fn.compute(args, types);
   try {
     return fn.compute(args, types);

@@ -63,6 +63,22 @@ test.each([
   ["the same by a pattern", "SELECT REGEXP_REPLACE(REPEAT('a', 9999), '.', REPEAT('b', 99999))", "too large"],
   ["a long delimiter", "SELECT ARRAY_TO_STRING(SPLIT(REPEAT('a', 9999), ''), REPEAT('b', 99999))", "too large"],
   ["a zone without end", "SELECT TIMESTAMP('2020-01-01 00:00:00+' || REPEAT(' a', 400000) || '\\n')", /Invalid time/],
+  [
+    "matches that all overlap",
+    `SELECT 1 FROM (SELECT n FROM UNNEST(GENERATE_ARRAY(1, 30000)) n)
+      MATCH_RECOGNIZE (ORDER BY n MEASURES COUNT(*) AS c AFTER MATCH SKIP TO NEXT ROW PATTERN (A+) DEFINE A AS n > 0)`,
+    "more than 5000000 rows",
+  ],
+  [
+    "a value larger than a row may be",
+    "SELECT STRING_AGG(REPEAT('a', 1000000)) FROM UNNEST(GENERATE_ARRAY(1, 110))",
+    "larger than 100MB",
+  ],
+  [
+    "an array that the heap could not hold",
+    "SELECT FORMAT('%t', ARRAY_AGG((a, b, a, b, a))) FROM UNNEST(GENERATE_ARRAY(1, 3000)) a, UNNEST(GENERATE_ARRAY(1, 3000)) b",
+    "allotted memory",
+  ],
   ["a slow comparison", "SELECT EDIT_DISTANCE(REPEAT('a', 99999), REPEAT('b', 99999))", "too long for EDIT_DISTANCE"],
 ])("%s is refused", async (_, query, message) => {
   const error = await sql.run(query).catch((refusal) => refusal);

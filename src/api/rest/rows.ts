@@ -21,8 +21,8 @@ export interface PageRequest {
 const PAGE_BYTES = 10 * MIB;
 /** The engine decodes this many at once. */
 const ROWS_AT_A_TIME = 2048;
-/** A page starts with this many, which tell how many more will fit. */
-const FEW_ROWS = 32;
+/** Rows may be huge, so no more are taken at once than this many times those that have been seen. */
+const GROWTH = 32;
 
 export const ROW_PARAMETERS = [
   ...PAGING,
@@ -77,8 +77,8 @@ function encodePage(result: ResultSet, request: PageRequest): { out: JsonWriter;
   const cell = (row: number, _: JsonWriter, at: number): void => (writers[at] as ColumnWriter)(row, out);
   let end = request.start;
   while (end < last && out.size < PAGE_BYTES) {
-    const fitting = out.size ? Math.ceil(((PAGE_BYTES - out.size) * (end - request.start)) / out.size) : 0;
-    const count = Math.min(Math.max(fitting, FEW_ROWS), ROWS_AT_A_TIME - (end % ROWS_AT_A_TIME), last - end);
+    const fitting = Math.ceil((end - request.start) * Math.min(GROWTH, PAGE_BYTES / out.size - 1)) || 1;
+    const count = Math.min(fitting, ROWS_AT_A_TIME - (end % ROWS_AT_A_TIME), last - end);
     writers = columns.slice(end, end + count);
     for (let row = 0; row < count && out.size < PAGE_BYTES; row++) {
       out.put(NEXT_ROW);

@@ -1,8 +1,8 @@
 import { readdirSync, statSync } from "node:fs";
 import { join, normalize } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import type { Estimate } from "../../advisor/reports.ts";
 import { type Figures, judge, type Limits, passes, type Verdict } from "../../advisor/check/gate.ts";
+import type { Estimate } from "../../advisor/reports.ts";
 import { defined, positionOf } from "../../core/errors.ts";
 import { type Command, EXIT, UsageError } from "../command.ts";
 import { amountOf, PRICER_OPTIONS, type Pricer, priceOf, readGiven, withPricer } from "../cost/pricer.ts";

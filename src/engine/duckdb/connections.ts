@@ -2,9 +2,8 @@
 
 import { totalmem } from "node:os";
 import duckdb, { type Connection, type Database, type Result } from "@duckdb/node-bindings";
-import { defined, shuttingDown } from "../../core/errors.ts";
+import { defined, outOfMemory, shuttingDown } from "../../core/errors.ts";
 import { MIB } from "../../core/sizes.ts";
-import { outOfMemory } from "./errors.ts";
 import { PlanCache } from "./plan-cache.ts";
 
 /** Why a statement is being stopped. Whoever sets it, the statement is then interrupted. */
@@ -97,14 +96,15 @@ export class Connections {
     await this.limitChanged;
     if (!statement.drain) return defined(this.plans.get(statement.connection)).query(statement.sql);
     const prepared = await duckdb.prepare(statement.connection, statement.sql);
+    let ending: Result;
     try {
       await statement.drain(await duckdb.execute_prepared_streaming(prepared));
     } finally {
       duckdb.destroy_prepare_sync(prepared);
       // Only the next statement ends one that was not read to its end.
-      await duckdb.query(statement.connection, NO_ROWS);
+      ending = await duckdb.query(statement.connection, NO_ROWS);
     }
-    return duckdb.query(statement.connection, NO_ROWS);
+    return ending;
   }
 
   private poolOf({ unoptimized }: Conduct): Connection[] {

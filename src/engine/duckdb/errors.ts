@@ -5,6 +5,7 @@ import {
   invalidQuery,
   missingSegmentFile,
   notImplemented,
+  outOfMemory,
   type Reason,
   resourcesExceeded,
 } from "../../core/errors.ts";
@@ -29,9 +30,6 @@ function unmarked(text: string): BigQueryError | undefined {
   const own = known.find((candidate) => candidate === reason);
   return own ? new BigQueryError(own, rest) : invalidQuery(rest);
 }
-
-export const outOfMemory = (): BigQueryError =>
-  resourcesExceeded("The query could not be executed in the allotted memory.");
 
 /** The engine's appender leaves out the kind of error that its statements put first. */
 const STORAGE_FAULT = /^((IO|FATAL|Transaction\w*) Error|Failed to (commit|append|flush)|Database ")/;

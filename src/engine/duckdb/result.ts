@@ -1,8 +1,9 @@
 import duckdb, { type DataChunk, type Result } from "@duckdb/node-bindings";
+import { requireHeap } from "../../core/heap.ts";
 import { type RowSet, rowSetOf } from "../../core/result-set.ts";
 import type { Type } from "../../core/types.ts";
 import type { Row, Value } from "../../core/values.ts";
-import { readChunk, readVector } from "./vector-read.ts";
+import { HEAP_PER_VALUE, readChunk, readVector } from "./vector-read.ts";
 import { writeChunks } from "./vector-write.ts";
 
 const rowsOf = (columns: readonly (readonly Value[])[], count: number): Row[] =>
@@ -61,6 +62,7 @@ export class ChunkedRows implements RowSet {
   }
 
   columns(start = 0, end = this.rowCount, positions = [...this.types.keys()]): Value[][] {
+    requireHeap((Math.min(end, this.rowCount) - start) * positions.length * HEAP_PER_VALUE);
     const parts = this.parts(start, end);
     return positions.map((at) => {
       const type = this.types[at] as Type;

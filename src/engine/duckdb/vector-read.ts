@@ -1,6 +1,10 @@
 /** From the engine's vectors to values. The planned type says how to read one, so results are always cast to it. */
 import { isAscii } from "node:buffer";
 import duckdb, { type DataChunk, type Vector } from "@duckdb/node-bindings";
+import { sum } from "../../core/collections.ts";
+import { resourcesExceeded } from "../../core/errors.ts";
+import { requireHeap } from "../../core/heap.ts";
+import { LIMITS } from "../../core/limits.ts";
 import type { Type } from "../../core/types.ts";
 import type { Value } from "../../core/values.ts";
 import { DATE_INFINITY, decodeBignum, TIMESTAMP_INFINITY } from "./layout.ts";
@@ -25,6 +29,13 @@ function viewOf(vector: Vector, bytes: number): DataView {
   const data = duckdb.vector_get_data(vector, bytes);
   return new DataView(data.buffer, data.byteOffset, data.byteLength);
 }
+
+/** Enough for what is made of them too. */
+export const HEAP_PER_VALUE = 128;
+const HEAP_PER_BYTE = 4;
+
+const valuesIn = (type: Type): number =>
+  1 + (type.kind === "STRUCT" ? sum(type.fields, (field) => valuesIn(field.type)) : 0);
 
 /** The values of the rows from `first` up to `count`. */
 export function readVector(vector: Vector, type: Type, count: number, first = 0): Value[] {
@@ -92,6 +103,7 @@ function readerOf(vector: Vector, type: Type, first: number, count: number, vali
         start = Math.min(start, startOf(row));
         end = Math.max(end, endOf(row));
       }
+      requireHeap((end - start) * valuesIn(type.element) * HEAP_PER_VALUE);
       const elements = readVector(duckdb.list_vector_get_child(vector), type.element, end, start);
       return (row) => elements.slice(startOf(row) - start, endOf(row) - start);
     }
@@ -151,13 +163,17 @@ function stringReader(
 ): (row: number) => Value {
   const inline = Buffer.allocUnsafe((count - first) * INLINE_BYTES);
   const inlineStarts = new Uint32Array(count - first);
-  let used = 0;
+  let [used, total] = [0, 0];
   for (let row = first; row < count; row++) {
+    if (!valid(row)) continue;
     const size = lengthAt(data, row);
-    if (size > INLINE_BYTES || !valid(row)) continue;
+    if (size > LIMITS.rowBytes) throw resourcesExceeded("Cannot query rows larger than 100MB limit.");
+    total += size;
+    if (size > INLINE_BYTES) continue;
     inlineStarts[row - first] = used;
     for (let at = 0; at < size; at++) inline[used++] = data.getUint8(row * 16 + 4 + at);
   }
+  requireHeap(total * HEAP_PER_BYTE);
   const sliceInline = slicer(inline.subarray(0, used));
   let [sliceRun, runStart, runEnd] = [sliceInline, 0, 0];
   return (row) => {

@@ -1,4 +1,6 @@
 /** The calls that MATCH_RECOGNIZE comes down to. No query can name them. */
+import { resourcesExceeded } from "../../core/errors.ts";
+import { LIMITS } from "../../core/limits.ts";
 import { arrayOf, INT64, STRING, structOf, type Type } from "../../core/types.ts";
 import type { Value } from "../../core/values.ts";
 import { type AggregateCall, type Expr, literal } from "../../plan/expression.ts";
@@ -6,7 +8,7 @@ import type { HostFunction, ScalarOverload } from "../../plan/overload.ts";
 import { mapSql } from "../arrays/lists.ts";
 import { fieldSql, structSql } from "../sql.ts";
 import { type Automaton, compile, type Pattern } from "./automaton.ts";
-import { findMatches, type MatchOptions } from "./matches.ts";
+import { findMatches, type Match, type MatchOptions } from "./matches.ts";
 
 export interface Search extends MatchOptions {
   readonly pattern: Pattern;
@@ -20,6 +22,16 @@ const NUMBERS = [{ type: INT64 }, { type: INT64 }, { type: INT64 }];
 /** Every partition asks for the same one. */
 let latest: { readonly text: string; readonly search: Search; readonly automaton: Automaton } | undefined;
 
+/** Matches that overlap can have as many rows as the square of the partition's. */
+function withinLimit(matches: Iterable<Match>): Match[] {
+  let rows = 0;
+  return Array.from(matches, (match) => {
+    rows += match.symbols.length || 1;
+    if (rows <= LIMITS.matchedRows) return match;
+    throw resourcesExceeded(`The matches in a MATCH_RECOGNIZE partition have more than ${LIMITS.matchedRows} rows.`);
+  });
+}
+
 const FIND: HostFunction = {
   compute([rows, text]) {
     if (!latest || latest.text !== text) {
@@ -28,7 +40,7 @@ const FIND: HostFunction = {
     }
     const entries: Value[] = [];
     let number = 0n;
-    for (const { start, symbols } of findMatches(latest.automaton, rows as string[], latest.search)) {
+    for (const { start, symbols } of withinLimit(findMatches(latest.automaton, rows as string[], latest.search))) {
       number++;
       if (!symbols.length) entries.push([null, number, null, null]);
       for (const [at, symbol] of symbols.entries()) {

@@ -11,6 +11,7 @@ export const LOAD_OPTIONS = {
   "delimiter <character>": "What separates the fields of CSV",
   "max-bad-rows <rows>": "Skip up to this many bad rows, rather than fail",
   "ignore-unknown": "Drop values for which the table has no column",
+  "set <name=value>": "A load option that an error names, such as dateFormat=DD/MM/YYYY; repeatable",
   "partition-by <column>": "For a new table: a DATE, DATETIME or TIMESTAMP column, or _PARTITIONTIME",
   "partition-unit <unit>": "hour, day (the default), month or year",
   "expire-after <duration>": "For a new table: when its partitions expire, such as 30d",
@@ -41,7 +42,45 @@ export async function loadConfiguration(options: Options, fileName?: string): Pr
     timePartitioning: partitioningOf(options),
     clustering: options.flag("cluster-by") ? { fields: options.list("cluster-by") } : undefined,
     schema: schema && { fields: await fieldsOf(schema) },
+    ...Object.fromEntries(options.texts("set").map(settingOf)),
   };
+}
+
+/** The server ignores a name that it does not know, as BigQuery does, so a misspelt one has to be refused here. */
+const SETTABLE = {
+  texts: [
+    "encoding",
+    "fieldDelimiter",
+    "quote",
+    "nullMarker",
+    "skipLeadingRows",
+    "maxBadRecords",
+    "sourceColumnMatch",
+    "columnNameCharacterMap",
+    "timeZone",
+    "dateFormat",
+    "timeFormat",
+    "datetimeFormat",
+    "timestampFormat",
+  ],
+  flags: [
+    "allowQuotedNewlines",
+    "allowJaggedRows",
+    "ignoreUnknownValues",
+    "preserveAsciiControlCharacters",
+    "useAvroLogicalTypes",
+  ],
+  lists: ["nullMarkers", "schemaUpdateOptions", "decimalTargetTypes"],
+};
+
+function settingOf(setting: string): [string, unknown] {
+  const [, name = "", value = ""] = /^(\w+)=(.*)$/s.exec(setting) ?? [];
+  if (SETTABLE.texts.includes(name)) return [name, value];
+  if (SETTABLE.lists.includes(name)) return [name, value.split(",")];
+  if (!SETTABLE.flags.includes(name))
+    throw mustBe("--set", `name=value for one of ${Object.values(SETTABLE).flat().sort().join(", ")}`, setting);
+  if (value !== "true" && value !== "false") throw mustBe(name, "true or false", value);
+  return [name, value === "true"];
 }
 
 function partitioningOf(options: Options): object | undefined {

@@ -125,6 +125,20 @@ describe("load", () => {
     expect(await server.query("SELECT city FROM fresh.t ORDER BY day")).toEqual([{ city: "東京" }, { city: "Rome" }]);
   });
 
+  test("--set gives the options that errors name", async () => {
+    const file = fileOf("a.csv", "Sales\nday;n\n31/01/2024;NA\n");
+    const load = (...settings: string[]) =>
+      shikiri("load", "d.t", file, "--schema", "day:DATE,n:INT64", ...settings.flatMap((one) => ["--set", one]));
+    const layout = ["skipLeadingRows=2", "fieldDelimiter=;", "nullMarkers=,NA", "allowJaggedRows=false"];
+    expect((await load(...layout)).err).toMatch("set dateFormat");
+    expect(await load(...layout, "dateformat=DD/MM/YYYY")).toMatchObject({
+      code: 2,
+      err: expect.stringContaining("dateFormat"),
+    });
+    await load(...layout, "dateFormat=DD/MM/YYYY");
+    expect(await server.query("SELECT STRING(day) AS day, n FROM t")).toEqual([{ day: "2024-01-31", n: null }]);
+  });
+
   test("a bad file changes nothing, and a missing header is noticed", async () => {
     const bad = await shikiri("load", "fresh.t", fileOf("a.csv", "n\n1\nx\n"), "--schema", "n:INT64");
     expect([bad.code, bad.err]).toEqual([1, expect.stringContaining("line_number: 3")]);

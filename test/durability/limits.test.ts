@@ -2,6 +2,8 @@ import { readFileSync } from "node:fs";
 import { beforeAll, expect, test } from "vitest";
 import { DAY, HOUR, MINUTE, SECOND } from "../../src/core/clock.ts";
 import { LIMITS } from "../../src/core/limits.ts";
+import { rowSetOf } from "../../src/core/result-set.ts";
+import { Results } from "../../src/jobs/query/results.ts";
 import { useSql } from "../support/sql.ts";
 
 const UNITS = { "": 1, KiB: 2 ** 10, MiB: 2 ** 20, GiB: 2 ** 30, s: SECOND, min: MINUTE, h: HOUR, d: DAY };
@@ -104,4 +106,11 @@ test("a long replacement is fine in a long text that has few places for it", asy
 test("a join of 900 tables is planned", async () => {
   const query = `SELECT 1 FROM t t0 ${times(899, (at) => `JOIN t t${at + 1} ON t${at + 1}.n = t${at}.n`)} WHERE t0.n > 5`;
   expect(await sql.bytes(query, { env: { dryRun: true } })).toBe(0);
+});
+
+test("results of few but large values make way for later ones", () => {
+  const results = new Results(sql.warehouse.clock);
+  const large = { fields: [], data: rowSetOf([[["a".repeat(100_000_000)]]], 1) };
+  const refs = Array.from({ length: 20 }, () => results.keep("p", large));
+  expect(refs.filter((ref) => results.get(ref))).toEqual(refs.slice(-12));
 });

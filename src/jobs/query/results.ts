@@ -1,9 +1,11 @@
 /** Queries' results, as BigQuery's anonymous tables. They are in memory, and the oldest make way. */
 import { randomUUID } from "node:crypto";
 import type { Clock } from "../../core/clock.ts";
+import { sum } from "../../core/collections.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { TableRef } from "../../core/references.ts";
 import type { ResultSet } from "../../core/result-set.ts";
+import type { Row, Value } from "../../core/values.ts";
 
 export const RESULTS_DATASET = "_results";
 
@@ -16,11 +18,25 @@ export interface CacheTag {
 interface Kept {
   readonly ref: TableRef;
   readonly result: ResultSet;
+  readonly cells: number;
   readonly at: number;
   readonly tag?: CacheTag;
 }
 
-const cellsOf = ({ fields, data }: ResultSet): number => fields.length * data.rowCount;
+/** So much text counts as one cell. */
+const CELL_BYTES = 64;
+/** Decoding all of a long result would cost too much, so its first rows stand for the others. */
+const [MOST_WEIGHED_ROWS, SAMPLE_ROWS] = [256, 4];
+
+function cellsIn(value: Value | Row): number {
+  if (Array.isArray(value)) return sum(value, cellsIn) || 1;
+  return typeof value === "string" || value instanceof Uint8Array ? Math.ceil((value.length + 1) / CELL_BYTES) : 1;
+}
+
+function cellsOf({ data }: ResultSet): number {
+  const rows = data.rows(0, data.rowCount > MOST_WEIGHED_ROWS ? SAMPLE_ROWS : undefined);
+  return rows.length && Math.ceil((cellsIn(rows) * data.rowCount) / rows.length);
+}
 
 export class Results {
   private readonly kept = new Map<string, Kept>();
@@ -44,13 +60,14 @@ export class Results {
   }
 
   keep(projectId: string, result: ResultSet, tag?: CacheTag): TableRef {
-    this.cells += cellsOf(result);
+    const cells = cellsOf(result);
+    this.cells += cells;
     for (const oldest of this.kept.values()) {
       if (this.kept.size < LIMITS.resultsKept && this.cells <= LIMITS.resultCellsKept) break;
       this.remove(oldest);
     }
     const ref = { projectId, datasetId: RESULTS_DATASET, tableId: `anon${randomUUID().replaceAll("-", "_")}` };
-    const kept = { ref, result, at: this.clock.now(), tag };
+    const kept = { ref, result, cells, at: this.clock.now(), tag };
     this.kept.set(ref.tableId, kept);
     if (tag) this.cached.set(tag.key, kept);
     return ref;
@@ -62,7 +79,7 @@ export class Results {
 
   private remove(kept: Kept): void {
     this.kept.delete(kept.ref.tableId);
-    this.cells -= cellsOf(kept.result);
+    this.cells -= kept.cells;
     if (kept.tag && this.cached.get(kept.tag.key) === kept) this.cached.delete(kept.tag.key);
   }
 }

@@ -3,6 +3,9 @@ import { getHeapStatistics } from "node:v8";
 import { outOfMemory } from "./errors.ts";
 import { MIB } from "./sizes.ts";
 
+/** Enough for what is made of the value too. */
+export const HEAP_PER_VALUE = 128;
+
 /** Less than this is not worth asking about. */
 const LEAST_BYTES = 4 * MIB;
 

@@ -81,14 +81,14 @@ describe("Parquet", () => {
 
 describe("Avro", () => {
   const sourceFormat = "AVRO";
-  async function avro(fields: object, records: object[], codec = "deflate"): Promise<Buffer> {
+  async function avro(fields: object, records: object[], codec = "deflate", codecs?: object): Promise<Buffer> {
     const schema = {
       type: "record",
       name: "Row",
       namespace: "n.s",
       fields: Object.entries(fields).map(([name, type]) => ({ name, type })),
     };
-    const encoder = new avsc.streams.BlockEncoder(schema as avsc.Schema, { codec });
+    const encoder = new avsc.streams.BlockEncoder(schema as avsc.Schema, { codec, codecs });
     for (const record of records) encoder.write(record);
     return Buffer.concat(await encoder.end().toArray());
   }
@@ -155,6 +155,30 @@ describe("Avro", () => {
       "the file is cut short. File: gs://b/",
     );
     expect((await load("1,2", { sourceFormat })).error).toContain("not an Avro container file");
+  });
+
+  test.each([
+    [{ type: "array", items: "long" }, [1, 1, 1, 1, 1, 1, 1]],
+    [{ type: "map", values: "int" }, { abcde: 1 }],
+  ])("a damaged count in %j is noticed", async (type, value) => {
+    const bytes = await avro({ v: type }, [{ v: value }], "null");
+    expect((await load(bytes, { sourceFormat })).rows).toHaveLength(1);
+    // The nine bytes of the value come just before the 16 of the closing marker.
+    bytes.set([0xfe, 0xff, 0xff, 0xff, 0xff, 0xff, 0x01], bytes.length - 25);
+    expect((await load(bytes, { sourceFormat })).error).toContain("a block is cut short");
+  });
+
+  test("zstandard blocks are expanded, up to a limit", async () => {
+    const framed = (blocks: (bytes: Buffer) => number[]) => ({
+      zstandard: (bytes: Buffer, done) => done(null, Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0, 0x38, ...blocks(bytes)])),
+    });
+    const file = (blocks: (bytes: Buffer) => number[]) =>
+      avro({ s: "string" }, [{ s: "abc" }], "zstandard", framed(blocks));
+    const stored = await file((bytes) => [(bytes.length << 3) | 1, 0, 0, ...bytes]);
+    expect((await load(stored, { sourceFormat })).rows).toEqual([["abc"]]);
+    // Four bytes stand for a run of 128 KiB.
+    const runs = await file(() => Array(2000).fill([2, 0, 0x10, 0]).flat());
+    expect((await load(runs, { sourceFormat })).error).toContain("a block is too large");
   });
 
   test("a recursive schema and a date out of range are refused", async () => {

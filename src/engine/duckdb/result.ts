@@ -1,9 +1,9 @@
 import duckdb, { type DataChunk, type Result } from "@duckdb/node-bindings";
-import { requireHeap } from "../../core/heap.ts";
+import { HEAP_PER_VALUE, requireHeap } from "../../core/heap.ts";
 import { type RowSet, rowSetOf } from "../../core/result-set.ts";
 import type { Type } from "../../core/types.ts";
 import type { Row, Value } from "../../core/values.ts";
-import { HEAP_PER_VALUE, readChunk, readVector } from "./vector-read.ts";
+import { readChunk, readVector } from "./vector-read.ts";
 import { writeChunks } from "./vector-write.ts";
 
 const rowsOf = (columns: readonly (readonly Value[])[], count: number): Row[] =>

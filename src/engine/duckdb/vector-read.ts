@@ -3,7 +3,7 @@ import { isAscii } from "node:buffer";
 import duckdb, { type DataChunk, type Vector } from "@duckdb/node-bindings";
 import { sum } from "../../core/collections.ts";
 import { resourcesExceeded } from "../../core/errors.ts";
-import { requireHeap } from "../../core/heap.ts";
+import { HEAP_PER_VALUE, requireHeap } from "../../core/heap.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Type } from "../../core/types.ts";
 import type { Value } from "../../core/values.ts";
@@ -30,8 +30,7 @@ function viewOf(vector: Vector, bytes: number): DataView {
   return new DataView(data.buffer, data.byteOffset, data.byteLength);
 }
 
-/** Enough for what is made of them too. */
-export const HEAP_PER_VALUE = 128;
+/** For text that is decoded, and what is made of it. */
 const HEAP_PER_BYTE = 4;
 
 const valuesIn = (type: Type): number =>

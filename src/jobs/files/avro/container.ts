@@ -6,6 +6,7 @@ import { LIMITS } from "../../../core/limits.ts";
 import { type AvroSchema, type AvroType, avroType } from "./types.ts";
 
 const MAGIC = Buffer.from("Obj\x01");
+const MOST_BLOCK_BYTES = 2 * LIMITS.rowBytes;
 const fixed = (name: string, size: number): { name: string; type: AvroSchema } => ({
   name,
   type: { type: "fixed", name, size },
@@ -41,12 +42,23 @@ async function codecNamed(name: string): Promise<Codec> {
   if (name === "deflate") {
     return {
       compress: zlib.deflateRawSync,
-      expand: (bytes) => zlib.inflateRawSync(bytes, { maxOutputLength: 2 * LIMITS.rowBytes }),
+      expand: (bytes) => zlib.inflateRawSync(bytes, { maxOutputLength: MOST_BLOCK_BYTES }),
     };
   }
   if (name === "zstandard") {
-    const { decompress } = await import("fzstd");
-    return { expand: (bytes) => Buffer.from(decompress(bytes)) };
+    const { Decompress } = await import("fzstd");
+    return {
+      expand(bytes) {
+        const parts: Uint8Array[] = [];
+        let size = 0;
+        new Decompress((part) => {
+          size += part.length;
+          if (size > MOST_BLOCK_BYTES) throw new Error("a block is too large");
+          parts.push(part);
+        }).push(bytes, true);
+        return Buffer.concat(parts);
+      },
+    };
   }
   if (name !== "snappy") throw notImplemented(`The Avro codec ${name}`);
   const snappy = (await import("snappyjs")).default;
@@ -54,7 +66,7 @@ async function codecNamed(name: string): Promise<Codec> {
   return {
     compress: (bytes) => Buffer.concat([snappy.compress(bytes), checksum(bytes)]),
     expand(bytes) {
-      const expanded = snappy.uncompress(bytes.subarray(0, -4));
+      const expanded = snappy.uncompress(bytes.subarray(0, -4), MOST_BLOCK_BYTES);
       if (!checksum(expanded).equals(bytes.subarray(-4))) throw new Error("wrong checksum");
       return expanded;
     },
@@ -80,7 +92,7 @@ export async function openContainer(
       const { value, offset } = type.decode(buffer);
       if (offset >= 0) buffer = buffer.subarray(offset);
       if (offset >= 0 || (isAtEnd && !buffer.length)) return value;
-      if (isAtEnd || buffer.length > 2 * LIMITS.rowBytes) throw new Error("the file is cut short");
+      if (isAtEnd || buffer.length > MOST_BLOCK_BYTES) throw new Error("the file is cut short");
       await fill(buffer.length * 2 + 1);
     }
   };

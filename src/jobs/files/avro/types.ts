@@ -1,5 +1,6 @@
 /** The Avro library, loaded on first use. A `long` is a bigint, and a union of several types is `{ branch: value }`. */
 import type avsc from "avsc";
+import { HEAP_PER_VALUE, requireHeap } from "../../../core/heap.ts";
 
 export type AvroType = avsc.Type;
 
@@ -41,7 +42,10 @@ export async function avroType(schema: AvroSchema): Promise<AvroType> {
   const quick = withQuickSmallValues(long as unknown as Codec) as unknown as AvroType;
   const typeHook = (part: unknown, options: object): AvroType | undefined => {
     if (Array.isArray(part) && isOptional(part)) return new types.UnwrappedUnionType(part, options);
-    return part === "long" || (part as AvroDefinition | null)?.type === "long" ? quick : undefined;
+    const kind = (part as AvroDefinition | null)?.type;
+    if (kind === "array") return withReader(new types.ArrayType(part as avsc.Schema, options), readArray);
+    if (kind === "map") return withReader(new types.MapType(part as avsc.Schema, options), readMap);
+    return part === "long" || kind === "long" ? quick : undefined;
   };
   return Type.forSchema(schema as avsc.Schema, { wrapUnions: true, typeHook });
 }
@@ -58,8 +62,41 @@ interface Codec {
 
 interface Tap {
   pos: number;
+  /** False once it has gone past the end. */
+  isValid(): boolean;
+  readString(): string;
   readLong(): number;
   writeLong(value: number): void;
+}
+
+const withReader = <Holder>(type: object, read: (this: Holder, tap: Tap) => unknown): AvroType =>
+  Object.create(type, { _read: { value: read } });
+
+/** The library trusts a stated count, so a damaged one would keep it reading for ever. */
+function forEachItem(tap: Tap, read: () => void): void {
+  let items = 0;
+  for (let count = tap.readLong(); count && tap.isValid(); count = tap.readLong()) {
+    // A negative count is followed by a size.
+    if (count < 0) tap.readLong();
+    for (let left = Math.abs(count); left > 0 && tap.isValid(); left--) {
+      const start = tap.pos;
+      read();
+      if (tap.pos === start) throw new Error("an array's items hold nothing");
+      if (++items % 2 ** 16 === 0) requireHeap(items * HEAP_PER_VALUE);
+    }
+  }
+}
+
+function readArray(this: { itemsType: Codec }, tap: Tap): unknown[] {
+  const items: unknown[] = [];
+  forEachItem(tap, () => items.push(this.itemsType._read(tap)));
+  return items;
+}
+
+function readMap(this: { valuesType: Codec }, tap: Tap): object {
+  const entries: [string, unknown][] = [];
+  forEachItem(tap, () => entries.push([tap.readString(), this.valuesType._read(tap)]));
+  return Object.fromEntries(entries);
 }
 
 const EXACT = 2 ** 51;

@@ -1,5 +1,6 @@
 /** What a sample of JSON lines has at each key. */
 import { JsonReader, JsonSyntaxError } from "../../../core/json/reader.ts";
+import { LIMITS } from "../../../core/limits.ts";
 
 export class Shape {
   /** The scalars other than null, as text. */
@@ -49,7 +50,8 @@ export class Shape {
       const key = json.key();
       const name = foldCase ? key.toLowerCase() : key;
       const member = this.members.get(name) ?? new Shape();
-      if (!this.members.has(name)) {
+      // One key past the limit is enough to refuse a schema.
+      if (!this.members.has(name) && this.members.size <= LIMITS.columnsPerTable) {
         this.members.set(name, member);
         this.keys.splice(foldCase ? this.keys.length : this.keys.lastIndexOf(previous) + 1, 0, key);
       }

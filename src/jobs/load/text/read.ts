@@ -6,7 +6,7 @@ import { sum } from "../../../core/collections.ts";
 import { BigQueryError } from "../../../core/errors.ts";
 import type { Field } from "../../../core/schema.ts";
 import type { Value } from "../../../core/values.ts";
-import type { Reader } from "../../../engine/duckdb/files/readers.ts";
+import { LONGEST_PLAIN_LINE, type Reader } from "../../../engine/duckdb/files/readers.ts";
 import type { SourceFile } from "../../files/objects.ts";
 import { Collector, SMALL_BYTES } from "../collector.ts";
 import { DATA_ERROR, dataError, type FileSet, type Reading } from "../format.ts";
@@ -57,7 +57,8 @@ export async function readText(set: FileSet, fields: readonly Field[], format: T
 /** For a file whose data starts where the stretch has been read to. */
 export function plainOf(records: RecordReader, stretch: Stretch): (Plain & { readonly newline: string }) | undefined {
   const newline = stretch.text[(stretch.endOfRecord() ?? 0) - 2] === "\r" ? "\r\n" : "\n";
-  const plain = records.plain(stretch.peek(SAMPLE_RECORDS), newline);
+  const sample = stretch.peek(SAMPLE_RECORDS).filter(({ length }) => length < LONGEST_PLAIN_LINE);
+  const plain = records.plain(sample, newline);
   return plain && { ...plain, newline };
 }
 

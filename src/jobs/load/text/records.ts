@@ -4,8 +4,9 @@
  */
 
 import { isUtf8 } from "node:buffer";
+import { HEAP_PER_VALUE, requireHeap } from "../../../core/heap.ts";
 import { LIMITS } from "../../../core/limits.ts";
-import { KIB } from "../../../core/sizes.ts";
+import { KIB, MIB } from "../../../core/sizes.ts";
 import { LONGEST_PLAIN_LINE } from "../../../engine/duckdb/files/readers.ts";
 import type { SourceFile } from "../../files/objects.ts";
 import { dataError, type FileSet } from "../format.ts";
@@ -61,6 +62,16 @@ export const STRETCH_BYTES = 120 * KIB;
 
 export const asLatin1 = (text: string): string => Buffer.from(text).toString("latin1");
 
+const SEPARATORS = new Set(Buffer.from(",;|\t"));
+const IS_SEPARATOR = Uint8Array.from({ length: 256 }, (_, code) => Number(SEPARATORS.has(code)));
+
+/** About as many as a record has values. */
+function separatorsIn(bytes: Buffer): number {
+  let count = 0;
+  for (let at = 0; at < bytes.length; at++) count += IS_SEPARATOR[bytes[at] as number] as number;
+  return count;
+}
+
 /** A stretch of a file that starts with a record, and how far it has been read. */
 export class Stretch {
   readonly text: string;
@@ -93,6 +104,8 @@ export class Stretch {
     let last = end;
     if (last > start && this.text[last - 1] === "\n") last--;
     if (last > start && this.text[last - 1] === "\r") last--;
+    if (last - start > LONGEST_PLAIN_LINE)
+      requireHeap(separatorsIn(this.bytes.subarray(start, last)) * 2 * HEAP_PER_VALUE);
     const record = this.bytes.toString("utf8", start, last);
     return record.includes("\ufffd") && !isUtf8(this.bytes.subarray(start, last)) ? undefined : record;
   }
@@ -165,7 +178,9 @@ export async function* stretchesOf(
   yield new Stretch(Buffer.concat(pending), place.offset, place.line, true, cut);
 }
 
-/** A file's first records. One that is not UTF-8 is given as well as it can be: reading will report it. */
+const MOST_SAMPLE_BYTES = 16 * MIB;
+
+/** A file's first records, fewer if they are very long. One that is not UTF-8 is given as well as it can be: reading will report it. */
 export async function firstRecords(
   file: SourceFile,
   set: FileSet,
@@ -174,12 +189,13 @@ export async function firstRecords(
   most: number,
 ): Promise<string[]> {
   const records: string[] = [];
-  let seen = 0;
+  let [seen, size] = [0, 0];
   for await (const stretch of stretchesOf(file, set, cut)) {
     for (let end = stretch.endOfRecord(); end; stretch.at = end, end = stretch.endOfRecord()) {
       if (seen++ < skip) continue;
       const record = stretch.record(stretch.at, end) ?? stretch.bytes.toString("utf8", stretch.at, end).trimEnd();
-      if (records.push(record) === most) return records;
+      size += record.length;
+      if (records.push(record) === most || (size > MOST_SAMPLE_BYTES && records.length > 1)) return records;
     }
   }
   return records;

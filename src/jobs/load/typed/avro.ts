@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { BigQueryError } from "../../../core/errors.ts";
 import type { Field } from "../../../core/schema.ts";
 import type { Value } from "../../../core/values.ts";
@@ -6,6 +7,7 @@ import { type AvroType, avroType } from "../../files/avro/types.ts";
 import type { SourceFile } from "../../files/objects.ts";
 import { Collector } from "../collector.ts";
 import { dataError, type FileSet, type Format } from "../format.ts";
+import { STRETCH_BYTES } from "../text/records.ts";
 import { type AvroReading, avroReading } from "./avro-schema.ts";
 import { conform, unionOf, withKnownTypes } from "./conform.ts";
 
@@ -31,14 +33,17 @@ export const AVRO: Format = {
         groups.set(schema, group);
         let row = 0;
         for await (const { count, data } of blocks()) {
-          set.workspace.env.signal?.throwIfAborted();
-          for (let [left, at] = [Number(count), 0]; left > 0; left--) {
+          for (let [left, at, flushed] = [Number(count), 0, 0]; left > 0; left--) {
             const { value, offset } = group.type.decode(data, at);
             if (offset <= at) throw new Error("a block is cut short");
             group.collector.addRow(converted(group, value, ++row), number);
             at = offset;
+            if (left > 1 && at - flushed < STRETCH_BYTES) continue;
+            group.collector.flush(at - flushed);
+            flushed = at;
+            await setImmediate();
+            set.workspace.env.signal?.throwIfAborted();
           }
-          group.collector.flush(data.length);
         }
       });
     }

@@ -44,6 +44,8 @@ export const LIMITS = {
   readSessionsKept: 1_000,
   /** How long a transaction cannot change rows from the Storage Write API. */
   recentlyStreamedMs: 30 * MINUTE,
+  /** Ours: the rows of one insertAll or AppendRows times the table's columns, which it need not send. */
+  streamedCells: 50_000_000,
   insertIdCharacters: 128,
   rowBytes: 100 * MIB,
   sourceUris: 10_000,

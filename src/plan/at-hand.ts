@@ -4,6 +4,9 @@ import type { Row, Value } from "../core/values.ts";
 import type { Query, Relation } from "./relation.ts";
 import { hasSubquery } from "./walk.ts";
 
+/** A few values for each row of a wide table leave many to be filled in, which the engine does without holding them. */
+const MOST_COPIED_LITERALS = 1_000_000;
+
 /** Fresh copies of a query's rows, if it only picks from rows and literals and so has nothing to evaluate. */
 export function rowsAtHand({ relation, columns }: Query, most = Number.POSITIVE_INFINITY): Value[][] | undefined {
   const getters = new Map<number, (row: Row) => Value>();
@@ -12,6 +15,7 @@ export function rowsAtHand({ relation, columns }: Query, most = Number.POSITIVE_
     for (const { column, expr } of node.outputs) if (expr.kind === "literal") getters.set(column.id, () => expr.value);
   }
   if (node.kind !== "rows" || node.rows.length > most) return undefined;
+  if (node.rows.length * getters.size > MOST_COPIED_LITERALS) return undefined;
   for (const [at, { id }] of node.columns.entries()) getters.set(id, (row) => row[at] ?? null);
   const picked = columns.flatMap(({ id }) => getters.get(id) ?? []);
   return picked.length === columns.length ? node.rows.map((row) => picked.map((get) => get(row))) : undefined;

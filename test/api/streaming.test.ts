@@ -91,6 +91,14 @@ describe("bad rows", () => {
   });
 });
 
+test("a wide table takes fewer rows at once", async () => {
+  await server.query(`CREATE TABLE wide (${Array.from({ length: 2000 }, (_, at) => `c${at} BOOL`)})`);
+  const { status, body } = await server.request("POST", "datasets/d/tables/wide/insertAll", {
+    rows: Array(25_001).fill({}),
+  });
+  expect([status, body.error.message]).toEqual([400, expect.stringContaining("at most 25000 rows")]);
+});
+
 test("an insertId is remembered for a minute", async () => {
   await server.query("CREATE TABLE t (n INT64)");
   const send = (...rows: [string | undefined, number][]) =>

@@ -123,6 +123,12 @@ test.each([
   expect((await load(content, { schema })).error).toContain(message);
 });
 
+test("short lines fill a wide table", async () => {
+  const schema = Array.from({ length: 500 }, (_, at) => `c${at}:INT64`).join();
+  const { statistics } = await load("1\n".repeat(4100), { schema, allowJaggedRows: true });
+  expect(statistics.load).toMatchObject({ outputRows: "4100", outputBytes: "32800" });
+});
+
 test("a header in another order is pointed out", async () => {
   expect((await load("name,id\na,1\n", { schema, skipLeadingRows: 1 })).error).toContain(
     "set sourceColumnMatch to NAME",

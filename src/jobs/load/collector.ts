@@ -16,8 +16,9 @@ import type { Column } from "../../plan/expression.ts";
 import type { Query } from "../../plan/relation.ts";
 import type { Workspace } from "../files/workspace.ts";
 
-/** Files of fewer bytes than this never leave memory. */
+/** Files of fewer bytes than this stay in memory. */
 export const SMALL_BYTES = 48 * KIB;
+const MOST_CELLS = 1_000_000;
 
 export class Collector {
   private readonly columns: readonly Column[];
@@ -33,6 +34,11 @@ export class Collector {
     private readonly fields: readonly Field[],
   ) {
     this.columns = fileColumns(fields);
+  }
+
+  /** Short lines for a wide table take far more memory than their bytes suggest. It is then time to flush. */
+  get isFull(): boolean {
+    return this.rows.length * this.columns.length > MOST_CELLS;
   }
 
   /** Takes over the row, which has a value for each field. */
@@ -53,7 +59,7 @@ export class Collector {
     this.plain = [];
     this.bytesRead += bytes;
     if (part && plain.length) appendFileSync(part.path, plain.length > 1 ? Buffer.concat(plain) : (plain[0] as Buffer));
-    if (this.bytesRead > SMALL_BYTES) this.spill();
+    if (this.bytesRead > SMALL_BYTES || this.isFull) this.spill();
   }
 
   query(): Query {

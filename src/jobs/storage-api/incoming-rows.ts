@@ -5,6 +5,7 @@ import type { Table } from "../../core/table.ts";
 import { RANGE_ORDER_MESSAGE } from "../../core/time/text.ts";
 import type { Value } from "../../core/values.ts";
 import { fitValue, hasTypeParameters } from "../../functions/casts/fit.ts";
+import { checkCells } from "../streaming/insert-all.ts";
 import { faultOf, OMITTED, RowFault } from "../streaming/json-rows.ts";
 import { windowCheck } from "../streaming/windows.ts";
 import { type RowError, RowErrors, StorageError } from "./errors.ts";
@@ -79,6 +80,7 @@ function recordCheck(fields: readonly Field[], path: string): Check | undefined 
 
 /** Every row, with `OMITTED` where a default is due. Throws `RowErrors` if any is bad. */
 export function acceptRows(table: Table, incoming: IncomingRows, now: number): Value[][] {
+  checkCells(table, incoming.count);
   const read = incoming.readerFor(table.columns);
   const columns = table.columns.map((column, at) => ({ column, at }));
   const defaulted = columns.filter(({ column }) => column.defaultValueExpression && incoming.takesDefault(column.name));

@@ -77,12 +77,19 @@ export function checkStreamable({ ref, kind, columns }: Table): void {
   if (columns.length === 0) throw invalid("The destination table has no schema.");
 }
 
+/** A row takes room for each column, however few it has values for. */
+export function checkCells({ columns }: Table, rows: number): void {
+  const most = Math.floor(LIMITS.streamedCells / columns.length);
+  if (rows > most) throw invalid(`A table of ${columns.length} columns takes at most ${most} rows in one request.`);
+}
+
 function checkRequest(table: Table, { rows, templateSuffix = "" }: InsertAllRequest): void {
   checkStreamable(table);
   if (rows.length === 0) throw invalid("No rows present in the request.");
   if (rows.length > LIMITS.insertAllRows) {
     throw invalid(`too many rows present in the request, limit: ${LIMITS.insertAllRows} row count: ${rows.length}.`);
   }
+  checkCells(table, rows.length);
   if (!/^\w*$/.test(templateSuffix)) throw invalid("A template suffix may hold only letters, digits and underscores.");
 }
 

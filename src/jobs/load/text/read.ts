@@ -2,6 +2,7 @@
  * Reads CSV and JSON Lines. A quick check, built from the schema, recognises the lines on which the engine's reader
  * agrees with BigQuery's; those are passed on as bytes. Every other line is read, or refused, in TypeScript.
  */
+import { setImmediate } from "node:timers/promises";
 import { sum } from "../../../core/collections.ts";
 import { BigQueryError } from "../../../core/errors.ts";
 import type { Field } from "../../../core/schema.ts";
@@ -95,6 +96,10 @@ class TextReading {
         if (leading === 0) this.readRecord(records, record, stretch, file, number);
         else if (--leading === 0) records.header?.(record ?? "");
         stretch.at = end;
+        if (!this.collector.isFull) continue;
+        this.collector.flush(0);
+        await setImmediate();
+        this.set.workspace.env.signal?.throwIfAborted();
       }
       this.collector.flush(stretch.at);
     }

@@ -1,3 +1,4 @@
+import { cached } from "./collections.ts";
 import { arrayOf, rangeOf, structOf, type Type, type TypeKind } from "./types.ts";
 
 export type Mode = "NULLABLE" | "REQUIRED" | "REPEATED";
@@ -67,10 +68,20 @@ export function fieldOfType(name: string, type: Type): Field {
   }
 }
 
-/** Column names ignore letter case. */
+const SHORT_LIST = 16;
+
+const indexOf = cached((_fields: object) => ({ count: 0, positions: new Map<string, number>() }));
+
+/** The first of that name, in any letter case. A long list is indexed, so it may grow but must not otherwise change. */
 export function findField<F extends { readonly name: string }>(fields: readonly F[], name: string): F | undefined {
   const wanted = name.toLowerCase();
-  return fields.find((field) => field.name.toLowerCase() === wanted);
+  if (fields.length <= SHORT_LIST) return fields.find((field) => field.name.toLowerCase() === wanted);
+  const index = indexOf(fields);
+  for (; index.count < fields.length; index.count++) {
+    const key = (fields[index.count] as F).name.toLowerCase();
+    if (!index.positions.has(key)) index.positions.set(key, index.count);
+  }
+  return fields[index.positions.get(wanted) ?? fields.length];
 }
 
 const LEGACY_TYPE_NAMES: Partial<Record<FieldKind, string>> = {

@@ -70,13 +70,13 @@ export function fieldOfType(name: string, type: Type): Field {
 
 const SHORT_LIST = 16;
 
-const indexOf = cached((_fields: object) => ({ count: 0, positions: new Map<string, number>() }));
+const indexFor = cached((_fields: object) => ({ count: 0, positions: new Map<string, number>() }));
 
 /** The first of that name, in any letter case. A long list is indexed, so it may grow but must not otherwise change. */
 export function findField<F extends { readonly name: string }>(fields: readonly F[], name: string): F | undefined {
   const wanted = name.toLowerCase();
   if (fields.length <= SHORT_LIST) return fields.find((field) => field.name.toLowerCase() === wanted);
-  const index = indexOf(fields);
+  const index = indexFor(fields);
   for (; index.count < fields.length; index.count++) {
     const key = (fields[index.count] as F).name.toLowerCase();
     if (!index.positions.has(key)) index.positions.set(key, index.count);

@@ -41,6 +41,9 @@ export interface CallSite {
   readonly ofElements?: boolean;
 }
 
+/** These get NULL for the rows that are left out. Each FILTER costs as much as all columns, and a PIVOT has many. */
+const SKIPS_NULLS = new Set(["count", "sum", "avg", "min", "max", "any_value"]);
+
 /** Each engine aggregate is evaluated once, however often the function uses it. */
 export function renderCall(call: AggregateCall, operands: Operands, renderer: Renderer, site: CallSite): Sql {
   const args = call.args.map((arg) => operands.render(arg));
@@ -64,8 +67,10 @@ export function renderCall(call: AggregateCall, operands: Operands, renderer: Re
     const distinct = options.distinct ?? call.distinct;
     // Without an order of its own it keeps that of a sorted subquery or an array, as BigQuery does in practice.
     const order = options.ordered ? (keys.length || distinct ? terms : (site.inputOrder ?? [])) : [];
-    const filters = [ownFilter, options.filter && `(${options.filter})`].filter(Boolean);
-    const inside = `${distinct ? "DISTINCT " : ""}${values.join(", ")}${order.length ? ` ORDER BY ${order.join(", ")}` : ""}`;
+    const masks = ownFilter !== undefined && values.length === 1 && SKIPS_NULLS.has(name);
+    const given = masks ? `CASE WHEN ${ownFilter} THEN ${values[0] === "*" ? 1 : values[0]} END` : values.join(", ");
+    const filters = [!masks && ownFilter, options.filter && `(${options.filter})`].filter(Boolean);
+    const inside = `${distinct ? "DISTINCT " : ""}${given}${order.length ? ` ORDER BY ${order.join(", ")}` : ""}`;
     const filter = filters.length ? ` FILTER (WHERE ${filters.join(" AND ")})` : "";
     const over = site.over?.(options.windowOrder) ?? "";
     const sql = `${options.ignoreNulls ? renderer.ignoringNulls(name, inside) : `${name}(${inside})`}${filter}${over}`;

@@ -48,6 +48,13 @@ function valueSql(value: Sql, type: Type, encoding: Encoding, call: ScalarContex
         (digits) => `CASE WHEN strlen(${digits}) > 16 OR contains(${digits}, 'e') OR NOT isfinite(${value})
           OR ${digits} = '-0.0' THEN ${UNSURE} WHEN ends_with(${digits}, '.0') THEN ${digits}[:-3] ELSE ${digits} END`,
       );
+    case "NUMERIC":
+      return bind(text(), (digits) =>
+        encoding === "stored"
+          ? `CASE WHEN strlen(${digits}) > 15 OR contains(${digits}, '0.000') THEN ${UNSURE} ELSE ${digits} END`
+          : `CASE WHEN contains(${digits}, '.') OR ${value} NOT BETWEEN -${2 ** 53} AND ${2 ** 53}
+            THEN '"' || ${digits} || '"' ELSE ${digits} END`,
+      );
     case "DATE":
     case "TIME":
       return `'"' || ${text()} || '"'`;

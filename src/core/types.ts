@@ -99,6 +99,16 @@ export function sameType(a: Type, b: Type): boolean {
   );
 }
 
+/** For the same types: whether their fields are named alike too, which shows in JSON. */
+export function sameFieldNames(a: Type, b: Type): boolean {
+  if (a === b) return true;
+  if (a.kind === "ARRAY" && b.kind === "ARRAY") return sameFieldNames(a.element, b.element);
+  if (a.kind !== "STRUCT" || b.kind !== "STRUCT") return true;
+  return a.fields.every(
+    ({ name, type }, at) => name === b.fields[at]?.name && sameFieldNames(type, b.fields[at]?.type ?? type),
+  );
+}
+
 /** The type as error messages and INFORMATION_SCHEMA spell it. */
 export function typeName(type: Type): string {
   if ("element" in type) return `${type.kind}<${typeName(type.element)}>`;

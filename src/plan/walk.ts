@@ -1,6 +1,6 @@
 /** The one place that knows what each node holds. Passes are written on top of these. */
 import { isDeepStrictEqual } from "node:util";
-import { sameType } from "../core/types.ts";
+import { sameFieldNames, sameType } from "../core/types.ts";
 import type { AggregateCall, Column, Expr, Output, SortKey } from "./expression.ts";
 import type { FrameBound, Query, Relation, WindowOutput } from "./relation.ts";
 
@@ -247,7 +247,8 @@ export const isConstant = (expr: Expr): boolean =>
 /** Whether two expressions are the same computation. A subquery is only the same as itself. */
 export function sameExpr(a: Expr, b: Expr): boolean {
   if (a === b) return true;
-  if (a.kind !== b.kind || !sameType(a.type, b.type) || !sameHead(a, b)) return false;
+  if (a.kind !== b.kind || !sameType(a.type, b.type) || !sameFieldNames(a.type, b.type) || !sameHead(a, b))
+    return false;
   const [left, right] = [operandsOf(a), operandsOf(b)];
   return left.length === right.length && left.every((operand, index) => sameExpr(operand, right[index] as Expr));
 }

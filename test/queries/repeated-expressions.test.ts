@@ -29,6 +29,14 @@ test.each(["IF(n = 0, 0, DIV(60, n))", "IFNULL(SAFE.DIV(60, n), 0)", "COALESCE(I
   },
 );
 
+test("structs that differ only in their fields' names stay apart", async () => {
+  const [a, b] = ["a", "b"].map((name) => `TO_JSON_STRING(STRUCT(n AS ${name}))`);
+  expect(await sql.rows(`SELECT MIN(${a}), MIN(${b}) FROM ${NUMBERS}`)).toEqual([['{"a":0}', '{"b":0}']]);
+  expect(await sql.error(`SELECT ${a} FROM UNNEST([1]) AS n GROUP BY ${b}`)).toContain(
+    "neither grouped nor aggregated",
+  );
+});
+
 test("random numbers stay apart", async () => {
   const query = `SELECT COUNTIF(a = b) FROM (SELECT RAND() AS a, RAND() AS b FROM ${NUMBERS})`;
   expect(await sql.rows(query)).toEqual([[0]]);

@@ -25,7 +25,7 @@ const TIME_OF_INSTANT = String.raw`[ T]${MINUTES}(?::[0-5]\d(?:\.\d{1,9})?)?`;
 const DURATION = String.raw`-?\d{1,7}:[0-5]?\d:[0-5]?\d(?:\.\d{1,6})?`;
 const DAYS_AND_DURATION = String.raw`-?\d{1,6} ${DURATION}`;
 
-/** The engine wants a name after each number, and a sign before each. */
+/** The engine reads only the time as it stands. The first sign is for years and months together. */
 function intervalSql(text: Sql): Sql {
   const part = (at: number): Sql => `split_part(${text}, ' ', ${at})`;
   const sign = `CASE WHEN ${text} ^@ '-' THEN -1 ELSE 1 END`;

@@ -41,7 +41,7 @@ export interface CallSite {
   readonly ofElements?: boolean;
 }
 
-/** These get NULL for the rows that are left out. Each FILTER costs as much as all columns, and a PIVOT has many. */
+/** These are given NULL for the rows left out, since many FILTERs, as in a PIVOT, take the engine quadratic time. */
 const SKIPS_NULLS = new Set(["count", "sum", "avg", "min", "max", "any_value"]);
 
 /** Each engine aggregate is evaluated once, however often the function uses it. */

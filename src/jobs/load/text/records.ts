@@ -180,7 +180,10 @@ export async function* stretchesOf(
 
 const MOST_SAMPLE_BYTES = 16 * MIB;
 
-/** A file's first records, fewer if they are very long. One that is not UTF-8 is given as well as it can be: reading will report it. */
+/**
+ * A file's first records, fewer if they are very long. One that is not UTF-8 is given as well as it can be: reading
+ * will report it.
+ */
 export async function firstRecords(
   file: SourceFile,
   set: FileSet,

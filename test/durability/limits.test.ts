@@ -81,6 +81,12 @@ test.each([
     "SELECT FORMAT('%t', ARRAY_AGG((a, b, a, b, a))) FROM UNNEST(GENERATE_ARRAY(1, 3000)) a, UNNEST(GENERATE_ARRAY(1, 3000)) b",
     "allotted memory",
   ],
+  ["a series that would just fit in memory", "SELECT COUNT(*) FROM UNNEST(GENERATE_ARRAY(1, 2147483648))", "too many"],
+  [
+    "such a series of times",
+    "SELECT GENERATE_TIMESTAMP_ARRAY('2000-01-01', '2060-01-01', INTERVAL 1 SECOND)",
+    "too many elements",
+  ],
   ["a slow comparison", "SELECT EDIT_DISTANCE(REPEAT('a', 99999), REPEAT('b', 99999))", "too long for EDIT_DISTANCE"],
 ])("%s is refused", async (_, query, message) => {
   const error = await sql.run(query).catch((refusal) => refusal);

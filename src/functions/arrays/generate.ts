@@ -24,12 +24,15 @@ interface Series {
 }
 
 /** The size is checked before anything is allocated. */
-function guarded({ name, shown, step, steps }: Series, list: Sql): Sql {
+function guarded({ name, shown, step, steps }: Series, list: (step: Sql) => Sql): Sql {
   const tooMany = fail(quote(`${name}(`), shown.join(", ', ', "), quote(`) ${TOO_MANY}`));
   const present = shown.map((argument) => `${argument} IS NOT NULL`).join(" AND ");
+  const isLong = `${steps} >= ${LIMITS.generatedElements}`;
+  // The engine folds constants even in a branch that is never taken, and cannot be stopped meanwhile.
+  const harmless = `(CASE WHEN ${isLong} THEN NULL ELSE ${step} END)`;
   return (
     `(CASE WHEN ${step} = 0 AND ${present} THEN ${fail(quote(ZERO_STEP))} ` +
-    `WHEN ${steps} >= ${LIMITS.generatedElements} THEN ${tooMany} ELSE ${list} END)`
+    `WHEN ${isLong} THEN ${tooMany} ELSE ${list(harmless)} END)`
   );
 }
 
@@ -90,13 +93,11 @@ const clamped = (step: Sql, unit: number, longest: number): Sql =>
 function dates([start, end, count = "1"]: readonly [Sql, Sql, ...Sql[]], part: string): Sql {
   const months = MONTHS[part];
   return bind(months ? clamped(count, months, 120_000) : clamped(count, DAYS[part] ?? 1, 4_000_000), (step) => {
-    const series = `generate_series(${start}, ${end}, ${months ? "to_months" : "to_days"}(CAST(${step} AS INTEGER)))`;
+    const series = (by: Sql): Sql =>
+      `CAST(generate_series(${start}, ${end}, ${months ? "to_months" : "to_days"}(CAST(${by} AS INTEGER))) AS DATE[])`;
     // All of time has too few months to reach the limit.
     const steps = months ? "0" : `(${end} - ${start}) // nullif(${step}, 0)`;
-    return guarded(
-      { name: "GENERATE_DATE_ARRAY", shown: [start, end, count], step, steps },
-      `CAST(${series} AS DATE[])`,
-    );
+    return guarded({ name: "GENERATE_DATE_ARRAY", shown: [start, end, count], step, steps }, series);
   });
 }
 
@@ -104,7 +105,8 @@ function timestamps([start, end, count]: readonly [Sql, Sql, Sql, ...Sql[]], par
   return bind(clamped(count, MICROS[part] ?? 1, 4_000_000 * DAY_MICROS), (step) => {
     const [from, to] = [`epoch_us(${start})`, `epoch_us(${end})`];
     const steps = `(${to} - ${from}) // nullif(${step}, 0)`;
-    const series = mapSql(`generate_series(${from}, ${to}, ${step})`, (micros) => `make_timestamp(${micros})`);
+    const series = (by: Sql): Sql =>
+      mapSql(`generate_series(${from}, ${to}, ${by})`, (micros) => `make_timestamp(${micros})`);
     return guarded({ name: "GENERATE_TIMESTAMP_ARRAY", shown: [start, end, count], step, steps }, series);
   });
 }
@@ -124,10 +126,10 @@ export const GENERATE_FUNCTIONS: readonly FunctionEntry[] = [
       ...numbers(INT64, 1n),
       mostElements: (args) => lengthOf(args, literalValue(args[2])),
       render: ([start, end, step], { args }) => {
-        const series = `generate_series(${start}, ${end}, ${step})`;
+        const series = (stride: Sql): Sql => `generate_series(${start}, ${end}, ${stride})`;
         const [from, to, by] = args.map(literalValue);
         const known = typeof from === "bigint" && typeof to === "bigint" && typeof by === "bigint" && by !== 0n;
-        if (known && (to - from) / by < LIMITS.generatedElements) return series;
+        if (known && (to - from) / by < LIMITS.generatedElements) return series(step);
         const steps = `(${huge(end)} - ${start}) // nullif(${step}, 0)`;
         return guarded({ name: "GENERATE_ARRAY", shown: [start, end, step], step, steps }, series);
       },

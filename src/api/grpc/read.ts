@@ -9,7 +9,6 @@ import { ReadSessions, type StreamRows } from "../../jobs/storage-api/read-sessi
 import type { Piece, ReadSource, RowRange } from "../../jobs/storage-api/read-source.ts";
 import type { Warehouse } from "../../jobs/warehouse.ts";
 import { ArrowEncoder } from "./arrow-encoder.ts";
-import { withHeapRoom } from "./heap-room.ts";
 import {
   encodeAround,
   enumName,
@@ -156,7 +155,7 @@ export function readMethods(warehouse: Warehouse): Record<string, Implementation
       const { format } = sessions.sessionOf(readStream);
       const responses = new Responses(format);
       const pieces = sessions.read(readStream, numberOf(offset), (piece) => format.read(piece, signal));
-      for await (const rows of withHeapRoom(pieces)) yield* responses.of(rows);
+      for await (const rows of pieces) yield* responses.of(rows);
     },
     SplitReadStream({ name, fraction }: SplitRequest) {
       const names = sessions.split(name, fraction || 0.5);

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import type { RunningServer, ServerOptions } from "../../api/server.ts";
 import { DEFAULT_PROJECT } from "../client.ts";
 import { type Command, UsageError } from "../command.ts";
+import { steadyHeapGrowth } from "../heap-growth.ts";
 import type { Options } from "../options.ts";
 
 const DEFAULT_PORT = 9050;
@@ -85,6 +86,7 @@ async function serve(options: ServerOptions): Promise<void> {
     const option = error.port === options.grpcPort ? "--grpc-port" : "--port";
     throw new Error(`Port ${error.port} is in use. Choose another with ${option}.`);
   });
+  steadyHeapGrowth();
   // A second signal finds no listener, and ends the process at once.
   const stop = (): void => {
     process.off("SIGTERM", stop).off("SIGINT", stop);

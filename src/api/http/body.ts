@@ -20,7 +20,10 @@ const isGzipped = ({ headers }: IncomingMessage): boolean => {
 
 /** The body, unzipped. Destroying this stream leaves the connection open for the answer. */
 export function bodyStream(request: IncomingMessage): Readable {
-  const body = isGzipped(request) ? process.getBuiltinModule("node:zlib").createGunzip() : new PassThrough();
+  // A stream of bytes would copy the chunks that are waiting into one.
+  const body = isGzipped(request)
+    ? process.getBuiltinModule("node:zlib").createGunzip()
+    : new PassThrough({ objectMode: true });
   // This also hears of a client that has gone already.
   finished(request, (error) => error && body.destroy(error));
   // The reader gets the error from its own listener, or from the stream's state if it comes late.

@@ -25,7 +25,9 @@ export interface UploadSession {
 const IDLE_SESSION_MS = HOUR;
 const MOST_SESSIONS = 1000;
 /** The request is read on while this much waits for the disk. */
-const UNWRITTEN_BYTES = 4 * MIB;
+const UNWRITTEN_BYTES = 8 * MIB;
+/** Writing each chunk as it comes takes half as long again. */
+const LEAST_WRITE_BYTES = 2 * MIB;
 
 /** The files that uploads are written to as they arrive, so that memory does not grow with them. */
 export class Uploads {
@@ -87,5 +89,14 @@ function refuseWrite(error: NodeJS.ErrnoException): never {
   throw new BigQueryError("resourcesExceeded", `The upload could not be stored (${error.code}).`);
 }
 
-export const appendTo = (file: string, data: AsyncIterable<Buffer>): Promise<void> =>
-  pipeline(data, createWriteStream(file, { flags: "a", highWaterMark: UNWRITTEN_BYTES })).catch(refuseWrite);
+export async function appendTo(file: string, data: AsyncIterable<Buffer>): Promise<void> {
+  const output = createWriteStream(file, { flags: "a", highWaterMark: UNWRITTEN_BYTES });
+  async function* gathered(): AsyncIterable<Buffer> {
+    for await (const chunk of data) {
+      if (output.writableLength + chunk.length >= LEAST_WRITE_BYTES) output.uncork();
+      else if (!output.writableCorked) output.cork();
+      yield chunk;
+    }
+  }
+  await pipeline(gathered(), output).catch(refuseWrite);
+}

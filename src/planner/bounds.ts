@@ -1,5 +1,6 @@
 /** What the catalog knows of the values in partitions and in clustering blocks. */
 import { DAY } from "../core/clock.ts";
+import { cached } from "../core/collections.ts";
 import {
   isIngestionTime,
   NULL_PARTITION,
@@ -10,7 +11,7 @@ import {
 } from "../core/partitioning.ts";
 import type { Partition, Segment } from "../core/segment.ts";
 import type { Type } from "../core/types.ts";
-import type { Bounds, Extent } from "./extents.ts";
+import type { AllBounds, Bounds, Extent } from "./extents.ts";
 
 export const ONLY_NULL: Bounds = { extents: [], hasNull: true };
 
@@ -41,18 +42,31 @@ export function partitionBounds(
   ]);
 }
 
-const known = new WeakMap<readonly Partition[], Map<string, Bounds[]>>();
+const knownOf = cached((_groups: readonly (Partition | Segment)[]) => new Map<string, AllBounds>());
 
-/** Worked out once for each version of a table. */
-export function boundsOfPartitions(partitioning: Partitioning, partitions: readonly Partition[], type: Type): Bounds[] {
-  const byType = known.get(partitions) ?? new Map<string, Bounds[]>();
-  const bounds = byType.get(type.kind) ?? partitions.map((partition) => partitionBounds(partitioning, partition, type));
-  known.set(partitions, byType.set(type.kind, bounds));
+/** Bounds are worked out once for each list of partitions or blocks, which lasts as long as a table's version. */
+function boundsOfEach<G extends Partition | Segment>(
+  groups: readonly G[],
+  key: string,
+  of: (group: G) => Bounds | undefined,
+): AllBounds {
+  const known = knownOf(groups);
+  const bounds = known.get(key) ?? groups.map(of);
+  known.set(key, bounds);
   return bounds;
 }
 
+export const boundsOfPartitions = (
+  partitioning: Partitioning,
+  partitions: readonly Partition[],
+  type: Type,
+): AllBounds => boundsOfEach(partitions, type.kind, (partition) => partitionBounds(partitioning, partition, type));
+
+export const boundsOfBlocks = (segments: readonly Segment[], columnId: number, type: Type): AllBounds =>
+  boundsOfEach(segments, `${columnId} ${type.kind}`, (segment) => blockBounds(segment, columnId, type));
+
 /** Bounds taken before a column's type was widened are in other units, so they are not used. */
-export function blockBounds({ bounds, store }: Segment, columnId: number, type: Type): Bounds | undefined {
+function blockBounds({ bounds, store }: Segment, columnId: number, type: Type): Bounds | undefined {
   const found = bounds?.find((candidate) => candidate.columnId === columnId);
   if (!found || store.columns.find(({ id }) => id === columnId)?.type.kind !== type.kind) return undefined;
   return { extents: found.min === null ? [] : [[found.min, found.max]], hasNull: found.hasNull };

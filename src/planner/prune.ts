@@ -5,9 +5,8 @@ import { isIngestionTime, partitionOrdinal, UNPARTITIONED } from "../core/partit
 import { findField } from "../core/schema.ts";
 import { countRows, type Partition, type Segment, segmentsOf } from "../core/segment.ts";
 import type { Table } from "../core/table.ts";
-import type { Column } from "../plan/expression.ts";
 import type { Scan, ScanColumn, ScanPart } from "../plan/relation.ts";
-import { blockBounds, boundsOfPartitions, ONLY_NULL, partitionBounds } from "./bounds.ts";
+import { boundsOfBlocks, boundsOfPartitions, ONLY_NULL, partitionBounds } from "./bounds.ts";
 import { NONE, SOME, type Verdict } from "./extents.ts";
 import { type BoundsOf, judgeOf, type Proof } from "./judge.ts";
 import { leavesOfPredicate, type Predicate, type Pruner, predicateOf, restricts } from "./predicate.ts";
@@ -93,6 +92,9 @@ const outsideOf = cached((partitions: readonly Partition[]): number =>
   partitions.findIndex(({ id }) => id === UNPARTITIONED),
 );
 
+/** The same list each time, so that what is worked out for it is found again. */
+const allSegments = cached(segmentsOf);
+
 async function prunePart(scan: Scan, part: ScanPart, reach: Reach, proof: Proof): Promise<PrunedPart> {
   const { table, partitionId } = part;
   const { partitioning } = table;
@@ -127,9 +129,10 @@ async function prunePart(scan: Scan, part: ScanPart, reach: Reach, proof: Proof)
 
   // A part that names its segments, as a legacy time decorator does, reads no others.
   const allowed = part.segments && new Set(part.segments);
-  const confined = (segments: Segment[]): Segment[] =>
+  const confined = (segments: readonly Segment[]): readonly Segment[] =>
     allowed ? segments.filter((segment) => allowed.has(segment)) : segments;
-  const estimated = sampled(confined(segmentsOf(partitions)), reach.samplePercent);
+  const stored = partitions.length === table.partitions.length ? allSegments(table.partitions) : segmentsOf(partitions);
+  const estimated = sampled(confined(stored), reach.samplePercent);
   const charged = table.clustering?.length ? await keptBlocks(scan, table, estimated, reach, proof) : estimated;
   return {
     table,
@@ -164,10 +167,8 @@ async function keptBlocks(
       return wanted + rows > 0;
     });
   }
-  const boundsOf = ({ name, type }: Column): ReturnType<BoundsOf> => {
-    const id = findField(table.columns, name)?.id ?? -1;
-    return segments.map((segment) => blockBounds(segment, id, type));
-  };
+  const boundsOf: BoundsOf = ({ name, type }) =>
+    boundsOfBlocks(segments, findField(table.columns, name)?.id ?? -1, type);
   const found = await verdicts(segments.length, allOf(reach, blockPruner(scan, table)), boundsOf, proof);
   return segments.filter((_, at) => found[at] !== NONE);
 }

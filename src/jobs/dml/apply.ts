@@ -12,7 +12,8 @@ import { ROW_GROUP } from "../../storage/stage.ts";
 import { runOf } from "../analysis.ts";
 import type { Environment, StatementResult } from "../environment.ts";
 import { writeRows } from "../write.ts";
-import { listChanges, type Touch } from "./change-list.ts";
+import { listChanges } from "./change-list.ts";
+import type { Touch } from "./touch.ts";
 
 export type Counts = NonNullable<StatementResult["dml"]>;
 
@@ -49,7 +50,7 @@ async function rewrite(env: Environment, analyzed: AnalyzedChanges, changes: Que
     checkChangeable(table, drop);
     checkNotJustStreamed(env, table, drop);
     const partly = drop.filter((segment) => defined(touched.get(segment)) < segment.rows);
-    const source = await list.rewritten(partly);
+    const source = await list.rewritten(partly, drop);
     await writeRows(env, {
       definition: table,
       existing: table,
@@ -59,7 +60,7 @@ async function rewrite(env: Environment, analyzed: AnalyzedChanges, changes: Que
     });
     return counts;
   } finally {
-    list.discard();
+    list.discard?.();
   }
 }
 

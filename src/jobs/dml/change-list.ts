@@ -1,6 +1,6 @@
 /**
  * A statement's changes, evaluated once: each row's store, mark, number and action, then its new values. Many wait in
- * a scratch table. A few come to TypeScript, which saves three statements. Those of whole segments need no list.
+ * a scratch table. A few come to TypeScript, which saves three statements. Those that follow from each row alone need no list.
  */
 import { ACTIONS, type AnalyzedChanges } from "../../analyzer/dml/changes.ts";
 import { groupBy } from "../../core/collections.ts";
@@ -12,35 +12,13 @@ import { type Engine, type Run, SCRATCH } from "../../engine/duckdb/engine.ts";
 import { builtinCall } from "../../functions/index.ts";
 import { hasFewValues } from "../../plan/at-hand.ts";
 import { type Column, columnRef, newColumn } from "../../plan/expression.ts";
-import { filter, type Query, type Relation, type Scan, type ScanColumn } from "../../plan/relation.ts";
+import { filter, type Query, type ScanColumn } from "../../plan/relation.ts";
 import { scanSegments } from "../../storage/scan.ts";
+import { changesRowByRow, updatesOfAll } from "./row-by-row.ts";
+import { type ChangeList, LEADING, touchOf } from "./touch.ts";
 
-/** What is done to the rows with one mark. New rows have none, and come as one entry whose `rows` is 0. */
-export interface Touch {
-  readonly store: number;
-  readonly mark: number;
-  /** Each counted once, however often it is listed. */
-  readonly rows: number;
-  readonly updates: number;
-  readonly deletes: number;
-  readonly inserts: number;
-}
-
-export interface ChangeList {
-  touches(): Promise<Touch[]>;
-  /** The updated and inserted rows, and those of these segments that do not change. */
-  rewritten(segments: readonly Segment[]): Promise<Query>;
-  discard(): void;
-}
-
-const LEADING = ["store", "mark", "number", "action"];
 const TINY_TABLE_VALUES = 1000;
 const COUNTED = [ACTIONS.update, ACTIONS.delete, ACTIONS.insert];
-
-function touchOf(counts: readonly unknown[]): Touch {
-  const [store = 0, mark = 0, rows = 0, updates = 0, deletes = 0, inserts = 0] = counts.map(Number);
-  return { store, mark, rows, updates, deletes, inserts };
-}
 
 const copies = (columns: readonly Column[]): Column[] => columns.map(({ name, type }) => newColumn(name, type));
 
@@ -58,13 +36,15 @@ function identified(table: Table, segments: readonly Segment[]): Query & { ident
 /** With `joins`, a row can be listed more than once. */
 export async function listChanges(
   engine: Engine,
-  { table, joins }: AnalyzedChanges,
+  analyzed: AnalyzedChanges,
   changes: Query,
   run: Run,
 ): Promise<ChangeList> {
-  const whole = changes.columns.length > LEADING.length && scanUnder(changes.relation)?.parts[0]?.segments;
-  if (whole) return updatesOfAll(whole, changes);
-  if (hasFewValues(changes)) return fewChanges(engine, table, changes, run);
+  const { table, joins } = analyzed;
+  const isFew = hasFewValues(changes);
+  const rowwise = updatesOfAll(changes) ?? (isFew ? undefined : changesRowByRow(engine, analyzed, changes, run));
+  if (rowwise) return rowwise;
+  if (isFew) return fewChanges(engine, table, changes, run);
   const scratch = `${SCRATCH}.${engine.newScratchName()}`;
   const named = (value: string, at: number): string => `${value} AS ${LEADING[at] ?? `f${at}`}`;
   await engine.execute((renderer) => `CREATE TABLE ${scratch} AS ${renderer.select(changes, named)}`, [], run);
@@ -100,16 +80,6 @@ export async function listChanges(
     discard: () => void engine.run(`DROP TABLE ${scratch}`).catch(() => undefined),
   };
 }
-
-const scanUnder = (node: Relation): Scan | undefined =>
-  node.kind === "compute" ? scanUnder(node.input) : node.kind === "scan" ? node : undefined;
-
-/** No filter is left in an UPDATE whose condition holds for all that it reads, as with a whole day. */
-const updatesOfAll = (segments: readonly Segment[], { relation, columns }: Query): ChangeList => ({
-  touches: async () => segments.map(({ store, first, rows }) => touchOf([store.id, first, rows, rows])),
-  rewritten: async () => ({ relation, columns: columns.slice(LEADING.length) }),
-  discard: () => undefined,
-});
 
 async function fewChanges(engine: Engine, table: Table, query: Query, run: Run): Promise<ChangeList> {
   const rowsOf = async (segments: readonly Segment[]): Promise<Row[]> => {
@@ -150,6 +120,5 @@ async function fewChanges(engine: Engine, table: Table, query: Query, run: Run):
       ];
       return { relation: { kind: "rows", columns, rows }, columns };
     },
-    discard: () => undefined,
   };
 }

@@ -123,3 +123,13 @@ test("an UPDATE of whole days can move their rows, and changes nothing if one fa
   expect(dml).toEqual({ inserted: 0, updated: 3000, deleted: 0 });
   expect(await totals()).toEqual([before[0], ["2024-01-02", 1500, 9000], before[2], ["2024-01-07", 1500, 9000]]);
 });
+
+test("a filter keeps rows that would fail out of a large partitioned write", async () => {
+  await sql.run(`CREATE TABLE counted AS SELECT n FROM UNNEST(GENERATE_ARRAY(0, 119999)) AS n;
+    CREATE TABLE thirds PARTITION BY day AS SELECT DATE '2024-01-01' + DIV(50000, n) AS day FROM counted WHERE n > 20000`);
+  expect(await sql.rows("SELECT day, COUNT(*) FROM thirds GROUP BY day ORDER BY day")).toEqual([
+    ["2024-01-01", 69_999],
+    ["2024-01-02", 25_000],
+    ["2024-01-03", 5000],
+  ]);
+});

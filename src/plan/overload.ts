@@ -138,6 +138,8 @@ export interface AggregateContext extends RenderContext, AggregateCall {
   aggregate(name: string, args: readonly Sql[], options?: AggregateOptions): Sql;
   /** The rows are an array's elements, whose order users expect to be kept. */
   readonly ofElements: boolean;
+  /** The value that ORDER BY sorts by, if there is just one and the call groups many rows. */
+  readonly onlyKey?: Sql;
   /**
    * On a statement's first attempt, a rendering may assume ordinary values, and fail with a `RETREAT` if they are not. The statement
    * is then rendered and run again without this.

@@ -4,7 +4,7 @@ import type { Subquery } from "../../plan/expression.ts";
 import type { Sql } from "../../plan/overload.ts";
 import type { Relation } from "../../plan/relation.ts";
 import { hasSubquery } from "../../plan/walk.ts";
-import { isListWork } from "../duckdb/render/subquery.ts";
+import { isListWork } from "../duckdb/render/list-work.ts";
 import type { TrinoRenderer } from "./renderer.ts";
 import { inArraySql } from "./rules/logic.ts";
 import { arraySql, checkKey, decline, lambda, unless } from "./sql.ts";

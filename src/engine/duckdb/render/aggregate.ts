@@ -1,6 +1,7 @@
 /** Aggregate calls, and grouping. */
 import { groupKey, isCollated } from "../../../functions/operators/keys.ts";
 import { newVariable } from "../../../functions/sql.ts";
+import { mostRows } from "../../../plan/at-hand.ts";
 import type { AggregateCall, Expr } from "../../../plan/expression.ts";
 import type { AggregateOptions, Sql } from "../../../plan/overload.ts";
 import type { Aggregate, Relation } from "../../../plan/relation.ts";
@@ -37,7 +38,10 @@ export interface CallSite {
   over?(terms?: Sql): string;
   /** Makes a column of a window function, in a step before the call. */
   stage?(value: Sql): Sql;
+  /** The aggregate, where the rows are the items of a list. */
+  fold?(name: string, values: readonly Sql[]): Sql;
   readonly inputOrder?: readonly Sql[];
+  readonly isLarge?: boolean;
   readonly ofElements?: boolean;
 }
 
@@ -45,7 +49,12 @@ export interface CallSite {
 const SKIPS_NULLS = new Set(["count", "sum", "avg", "min", "max", "any_value"]);
 
 /** Each engine aggregate is evaluated once, however often the function uses it. */
-export function renderCall(call: AggregateCall, operands: Operands, renderer: Renderer, site: CallSite): Sql {
+export function renderCall(
+  call: AggregateCall,
+  operands: Pick<Operands, "render">,
+  renderer: Renderer,
+  site: CallSite,
+): Sql {
   const args = call.args.map((arg) => operands.render(arg));
   // With DISTINCT a key is one of the arguments, and the engine must see it spelled alike.
   const asArgument = (expr: Expr): Sql | undefined =>
@@ -73,7 +82,8 @@ export function renderCall(call: AggregateCall, operands: Operands, renderer: Re
     const inside = `${distinct ? "DISTINCT " : ""}${given}${order.length ? ` ORDER BY ${order.join(", ")}` : ""}`;
     const filter = filters.length ? ` FILTER (WHERE ${filters.join(" AND ")})` : "";
     const over = site.over?.(options.windowOrder) ?? "";
-    const sql = `${options.ignoreNulls ? renderer.ignoringNulls(name, inside) : `${name}(${inside})`}${filter}${over}`;
+    const plain = options.ignoreNulls ? renderer.ignoringNulls(name, inside) : `${name}(${inside})`;
+    const sql = site.fold?.(name, values) ?? `${plain}${filter}${over}`;
     if (options.staged && site.stage) return site.stage(sql);
     const variable = names.get(sql) ?? newVariable();
     names.set(sql, variable);
@@ -85,6 +95,7 @@ export function renderCall(call: AggregateCall, operands: Operands, renderer: Re
     aggregate,
     hopeful: renderer.hopeful,
     ofElements: site.ofElements ?? false,
+    onlyKey: site.isLarge && keys.length === 1 && terms.length === 1 ? keys[0]?.value : undefined,
   };
   const body = renderer.aggregate(args as [Sql, Sql, Sql, Sql], context);
   const bindings = [...names].map(([sql, name]) => [name, sql] as const);
@@ -101,6 +112,8 @@ const ENCLOSING = /lambda |TRY\(|\(SELECT /;
 /** An order that comes from UNNEST is a bare column; one that the query asked for has a direction. */
 const POSITION_COLUMN = /^c\d+$/;
 
+const MANY_ROWS = 20_000;
+
 const isElements = (relation: Relation): boolean =>
   relation.kind === "compute" || relation.kind === "filter" ? isElements(relation.input) : relation.kind === "unnest";
 
@@ -108,7 +121,8 @@ export function renderAggregate(node: Aggregate, renderer: Renderer): Block {
   const { keys, aggregates, groupingSets, groupings = [] } = node;
   const input = renderer.relation(node.input);
   const operands = new Operands(renderer);
-  const site = { inputOrder: input.order, ofElements: isElements(node.input) };
+  const isLarge = !renderer.nested && mostRows(node.input, true) >= MANY_ROWS;
+  const site = { inputOrder: input.order, ofElements: isElements(node.input), isLarge };
   const byName = groupingSets !== undefined || keys.some(({ expr }) => isCollated(expr.type));
   const values = keys.map(({ expr }) => operands.render(expr, byName || undefined));
   for (const key of keys) renderer.define(key);

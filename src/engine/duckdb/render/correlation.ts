@@ -11,7 +11,7 @@ import { compute, type Join, type Relation, SINGLE_ROW, select } from "../../../
 import { columnsOf, type Mapper, mapExpr, mapRelation, someExpr, substitute, visitor } from "../../../plan/walk.ts";
 import { bindAll } from "./expression.ts";
 import { flattens } from "./join.ts";
-import { isListWork } from "./subquery.ts";
+import { isOverList } from "./list-work.ts";
 
 const hasLookalikes = (type: Type): boolean =>
   containsType(type, ({ kind }) => kind === "FLOAT64" || kind === "INTERVAL");
@@ -47,8 +47,7 @@ const MARKED: ScalarOverload = {
 /** These give the same answer for equal operands. */
 const COMPARISON = /^\$(equal|not_equal|less|greater|between|in$|is_)/;
 
-const isJoined = (expr: Expr): boolean =>
-  expr.kind === "subquery" && (expr.mode === "in" || !isListWork(expr.query.relation));
+const isJoined = (expr: Expr): boolean => expr.kind === "subquery" && !isOverList(expr);
 
 const columnUnder = (expr: Expr): Column | undefined =>
   expr.kind === "field" ? columnUnder(expr.base) : expr.kind === "column" ? expr.column : undefined;

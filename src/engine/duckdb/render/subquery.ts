@@ -1,18 +1,16 @@
 import type { Type } from "../../../core/types.ts";
 import { equalSql, groupKey } from "../../../functions/operators/keys.ts";
-import { bind, castSql, failIf, fieldSql, lambda, structSql } from "../../../functions/sql.ts";
+import { castSql, fieldSql } from "../../../functions/sql.ts";
 import type { Column, Expr, Subquery } from "../../../plan/expression.ts";
 import type { Sql } from "../../../plan/overload.ts";
-import type { Relation } from "../../../plan/relation.ts";
-import { freeColumns, hasSubquery, isVolatile } from "../../../plan/walk.ts";
-import { tooManyScalarRows } from "../errors.ts";
+import { freeColumns } from "../../../plan/walk.ts";
 import type { Block } from "./block.ts";
-import { bindAll } from "./expression.ts";
+import { isOverList, renderOverList } from "./list-work.ts";
 import type { Renderer } from "./renderer.ts";
 
 export function renderSubquery(subquery: Subquery, renderer: Renderer): Sql {
   const { mode, query, operand } = subquery;
-  if (mode !== "in" && isListWork(query.relation)) return renderOverList(subquery, renderer);
+  if (isOverList(subquery)) return renderOverList(subquery, renderer);
   const { guard } = renderer;
   renderer.guard = undefined;
   const rows = renderer.inNested(() => renderer.relation(query.relation));
@@ -58,66 +56,4 @@ function renderStructIn({ query }: Subquery, operand: Expr, block: Block, render
     return `((${left.join(", ")}) IN (${block.select(right)}))`;
   }
   return `(TRUE IN (${block.select([equalSql(value, block.valueOf(name), operand.type)])}))`;
-}
-
-const isPlain = (expr: Expr): boolean => !hasSubquery(expr) && !isVolatile(expr);
-
-/** Filters and projections of one array, which list functions do without a join, lazily and in order. */
-export function isListWork(relation: Relation): boolean {
-  switch (relation.kind) {
-    case "unnest":
-      return !hasSubquery(relation.array);
-    case "filter":
-      return isPlain(relation.condition) && isListWork(relation.input);
-    case "compute":
-      return relation.outputs.every(({ expr }) => isPlain(expr)) && isListWork(relation.input);
-    case "limit":
-      return relation.limit + (relation.offset ?? 0n) < 2 ** 31 && isListWork(relation.input);
-    default:
-      return false;
-  }
-}
-
-interface ListStage {
-  readonly list: Sql;
-  /** Evaluates a body with the columns of one of the list's items in scope. */
-  within(item: Sql, body: Sql): Sql;
-}
-
-function listStage(relation: Relation, renderer: Renderer): ListStage {
-  if (relation.kind === "unnest") {
-    const { array, element, offset } = relation;
-    const [list, name] = [renderer.expr(array), renderer.name(element)];
-    if (!offset) return { list, within: (item, body) => bindAll([[name, item]], body) };
-    return {
-      list: `list_transform(${list}, ${lambda((item, position) => structSql([item, `${position} - 1`]))})`,
-      within: (item, body) =>
-        bindAll(
-          [name, renderer.name(offset)].map((field, at) => [field, fieldSql(item, at)]),
-          body,
-        ),
-    };
-  }
-  const { list, within } = listStage((relation as Relation & { input: Relation }).input, renderer);
-  if (relation.kind === "filter") {
-    return {
-      list: `list_filter(${list}, ${lambda((item) => within(item, renderer.expr(relation.condition)))})`,
-      within,
-    };
-  }
-  if (relation.kind === "limit") {
-    const skipped = relation.offset ?? 0n;
-    return { list: `list_slice(${list}, ${skipped + 1n}, ${skipped + relation.limit})`, within };
-  }
-  const outputs = relation.kind === "compute" ? relation.outputs : [];
-  const bindings = outputs.map(({ column, expr }) => [renderer.name(column), renderer.expr(expr)] as const);
-  return { list, within: (item, body) => within(item, bindAll(bindings, body)) };
-}
-
-function renderOverList({ mode, query, type }: Subquery, renderer: Renderer): Sql {
-  const { list, within } = listStage(query.relation, renderer);
-  if (mode === "exists") return `coalesce(len(${list}) > 0, FALSE)`;
-  const values = `list_transform(${list}, ${lambda((item) => within(item, renderer.name(query.columns[0] as Column)))})`;
-  if (mode === "array") return `coalesce(${values}, ${castSql("[]", type)})`;
-  return bind(values, (found) => failIf(`len(${found}) > 1`, tooManyScalarRows, `${found}[1]`));
 }

@@ -149,11 +149,12 @@ function trim(name: "TRIM" | "LTRIM" | "RTRIM"): FunctionEntry {
       takes: [STRING, optional(STRING)],
       returns: STRING,
       collation: "keeps",
-      // On its own the engine trims only spaces, but far faster than it trims a given set.
+      // Most text has nothing to trim. On its own the engine trims only spaces, but far faster than it trims a given set.
       render: ([value, set], { args }) =>
         args[1]
           ? `${name}(${value}, ${set})`
-          : `(CASE WHEN regexp_matches(${value}, ${quote(`[${BREAKS}]`)})
+          : `(CASE WHEN ascii(${value}) BETWEEN 33 AND 126 AND ascii((${value})[-1]) BETWEEN 33 AND 126 THEN ${value}
+              WHEN regexp_matches(${value}, ${quote(`[${BREAKS}]`)})
               THEN ${name}(${value}, ${quote(WHITE_SPACE)}) ELSE ${name}(${value}) END)`,
     },
     forBytes(ofSet),

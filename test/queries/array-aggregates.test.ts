@@ -17,10 +17,16 @@ const AGGREGATES = [
   "SUM(INTERVAL n DAY), AVG(INTERVAL n HOUR), MAX(DATE '2024-01-01' + n), MIN(CAST(n AS BIGNUMERIC))",
   "LOGICAL_AND(n > 0), LOGICAL_OR(n < 0), MAX(n > 0)",
   "STRING_AGG(s), STRING_AGG(s, ' - '), ANY_VALUE(IF(n < 0, STRUCT(n, [id]), NULL))",
+  "COUNT(DISTINCT n), COUNT(DISTINCT n / 2), SUM(DISTINCT n), AVG(DISTINCT CAST(n AS NUMERIC)), COUNTIF(DISTINCT n > 0)",
+  "COUNT(DISTINCT COLLATE(IF(n > 0, 'A', 'a'), 'und:ci')), SUM(DISTINCT INTERVAL n DAY)",
+  "TO_JSON_STRING(ARRAY_AGG(n)), ARRAY_AGG(n IGNORE NULLS), TO_JSON_STRING(ARRAY_AGG(STRUCT(n, s) ORDER BY s DESC, n))",
+  "TO_JSON_STRING(ARRAY_AGG(DISTINCT n ORDER BY n DESC)), TO_JSON_STRING(ARRAY_AGG(n ORDER BY s NULLS LAST LIMIT 1))",
+  "ARRAY_AGG(s IGNORE NULLS ORDER BY place DESC LIMIT 2), TO_JSON_STRING(ARRAY_AGG(n LIMIT 0))",
+  "STRING_AGG(DISTINCT s, '+' ORDER BY s), STRING_AGG(s ORDER BY place DESC LIMIT 2), STRING_AGG(CAST(s AS BYTES), b'-')",
   "SUM(id), MAX(id), COUNT(1), COUNT(NULL), SUM(NULL)",
 ];
 
-test.each(AGGREGATES)("over an array's elements, %s is what it is over sorted rows", async (aggregates) => {
+test.each(AGGREGATES)("over an array's elements, %s is what it is over joined rows", async (aggregates) => {
   for (const array of ["items", "IF(id = 4, NULL, items)"]) {
     const over = async (rows) => {
       let statement = "";
@@ -29,7 +35,7 @@ test.each(AGGREGATES)("over an array's elements, %s is what it is over sorted ro
       return { found, joins: statement.includes("unnest(") };
     };
     const elements = `UNNEST(${array}) WITH OFFSET AS place WHERE place != 3 OR id = 1`;
-    const sorted = await over(`(SELECT * FROM ${elements} ORDER BY place)`);
+    const sorted = await over(`(SELECT * FROM ${elements} QUALIFY COUNT(*) OVER () > 0 ORDER BY place)`);
     expect(await over(elements)).toEqual({ found: sorted.found, joins: false });
     expect(sorted.joins).toBe(true);
   }
@@ -45,6 +51,28 @@ test("HAVING, LIMIT, EXISTS and ARRAY see the one row of such an aggregate", asy
     [null, true, [], null],
     [1, true, [], 9],
   ]);
+});
+
+test.each([
+  ["SELECT DISTINCT x FROM UNNEST([3, NULL, 1, 3, NULL, id]) AS x", "[3,null,1]"],
+  ["SELECT DISTINCT MOD(x * 7, 5) FROM UNNEST(GENERATE_ARRAY(id, 200)) AS x", "[2,4,1,3,0]"],
+  ["SELECT DISTINCT x FROM UNNEST([CAST('NaN' AS FLOAT64), 0, -0.0, CAST('NaN' AS FLOAT64), id]) AS x", '["NaN",0,1]'],
+  ["SELECT DISTINCT COLLATE(x, 'und:ci') FROM UNNEST(['b', 'A', 'a', 'B']) AS x", '["b","A"]'],
+  [
+    "SELECT DISTINCT AS STRUCT n, s > 'a' AS late FROM UNNEST(ARRAY_CONCAT(items, items)) WHERE n > 0",
+    '[{"n":3,"late":true},{"n":3,"late":false}]',
+  ],
+  ["SELECT DISTINCT n FROM UNNEST(items) ORDER BY n DESC LIMIT 2", "[3,-8]"],
+  ["SELECT s FROM UNNEST(items) ORDER BY n", '["a",null,"b",""]'],
+  ["SELECT s FROM UNNEST(items) ORDER BY n DESC NULLS FIRST, s", '["a","","b",null]'],
+  ["SELECT x FROM UNNEST([2.5, NULL, CAST('NaN' AS FLOAT64), -id]) AS x ORDER BY x", '[null,"NaN",-1,2.5]'],
+  ["SELECT x FROM UNNEST(['b', 'C', 'a']) AS x ORDER BY COLLATE(x, 'und:ci')", '["a","b","C"]'],
+  ["SELECT n FROM UNNEST(items) WITH OFFSET AS place WHERE place > 0 ORDER BY place, n", "[null,-8,3]"],
+  ["SELECT n FROM UNNEST(items) WITH OFFSET AS place ORDER BY place DESC LIMIT 2 OFFSET 1", "[-8,null]"],
+  ["SELECT n FROM (SELECT * FROM UNNEST(items) WITH OFFSET AS place ORDER BY s LIMIT 3) ORDER BY place", "[null,-8,3]"],
+  ["SELECT DISTINCT n FROM UNNEST(IF(id = 1, NULL, items)) ORDER BY n", "[]"],
+])("ARRAY(%s)", async (query, expected) => {
+  expect(await sql.rows(`SELECT TO_JSON_STRING(ARRAY(${query})) FROM lists WHERE id = 1`)).toEqual([[expected]]);
 });
 
 test("only the sum of an array's elements can overflow, not a running total", async () => {
@@ -75,6 +103,15 @@ test.each([
         TO_JSON_STRING(ARRAY_AGG(STRUCT(v, [g] AS a) ORDER BY ${order})), STRING_AGG(IF(g < 0, v, NULL) ORDER BY ${order}),
         ARRAY_LENGTH(ARRAY_AGG(IF(g < 0, v, NULL) IGNORE NULLS ORDER BY ${order})) FROM ${MANY} GROUP BY g ORDER BY g`);
   expect(await by(key)).toEqual(await by(`${key}, g`));
+});
+
+test("each group's first row is the same whether or not it is all that is asked for", async () => {
+  const latest = (also) =>
+    sql.rows(`SELECT NULLIF(g, 7) AS key, ARRAY_AGG(IF(g = 3, NULL, STRUCT(k, v)) ORDER BY k DESC LIMIT 1)[0]${also} FROM ${MANY}
+      GROUP BY key ORDER BY key`);
+  const rows = await latest("");
+  expect(rows).toHaveLength(100);
+  expect(rows).toEqual((await latest(", COUNT(*)")).map((row) => row.slice(0, 2)));
 });
 
 test("the first row of a group may have a NULL value or key, and no rows give no array", async () => {

@@ -3,7 +3,7 @@ import { arrayOf, BYTES, STRING, type Type, typeName } from "../../core/types.ts
 import type { AggregateContext, Sql } from "../../plan/overload.ts";
 import { firstOfEqualSql, joinSql } from "../arrays/lists.ts";
 import { ARRAY_OF_T, aggregate, type FunctionEntry, literalValue, T } from "../define.ts";
-import { isCollated } from "../operators/keys.ts";
+import { groupKey, isCollated } from "../operators/keys.ts";
 import { literalSql } from "../sql.ts";
 import { argumentType, constant, type Overload } from "./common.ts";
 
@@ -37,7 +37,7 @@ export function collected(value: Sql, call: AggregateContext, skipNulls: boolean
   const rows =
     sortedAfterwards(value, call, filter) ??
     call.aggregate("list", [value], { filter, ordered: true, distinct: inOrder ? false : undefined });
-  const list = inOrder ? firstOfEqualSql(rows, argumentType(call)) : rows;
+  const list = inOrder ? firstOfEqualSql(rows, (each) => groupKey(each, argumentType(call))) : rows;
   return limit === undefined ? list : `list_slice(${list}, 1, ${limit})`;
 }
 

@@ -35,15 +35,23 @@ export function sortSql(list: Sql, element: Type): Sql {
   return negated(`list_sort(${negated(list)}, 'DESC', 'NULLS FIRST')`);
 }
 
-/** Keeps, in their order, the first of each set of equal elements. */
-export const firstOfEqualSql = (list: Sql, element: Type): Sql =>
+/** Searching such a list for each of its elements is quicker than sorting it. */
+const SHORT_LIST = 64;
+
+/** Keeps, in their order, the first of each set of elements with equal keys. */
+export const firstOfEqualSql = (list: Sql, key: (element: Sql) => Sql): Sql =>
   bind(list, (all) => {
-    const placed = mapSql(all, (value, at) => structSql([groupKey(value, element), at]));
+    const searched = bind(
+      mapSql(all, (value) => key(value)),
+      (keys) => keepSql(all, (_, at) => `list_position(${keys}, ${keys}[${at}]) = ${at}`),
+    );
+    const placed = mapSql(all, (value, at) => structSql([key(value), at]));
     const firsts = bind(`list_sort(${placed})`, (sorted) =>
       keepSql(
         sorted,
         (entry, at) => `${at} = 1 OR ${fieldSql(entry, 0)} IS DISTINCT FROM ${fieldSql(`${sorted}[${at} - 1]`, 0)}`,
       ),
     );
-    return `list_select(${all}, list_sort(${mapSql(firsts, (entry) => fieldSql(entry, 1))}))`;
+    const picked = `list_select(${all}, list_sort(${mapSql(firsts, (entry) => fieldSql(entry, 1))}))`;
+    return `CASE WHEN len(${all}) <= ${SHORT_LIST} THEN ${searched} ELSE ${picked} END`;
   });

@@ -1,5 +1,6 @@
 /** How values group, sort and compare, where the engine's own way is not BigQuery's. */
 import { collationOf, containsType, type Type } from "../../core/types.ts";
+import type { SortKey } from "../../plan/expression.ts";
 import type { Sql } from "../../plan/overload.ts";
 import { fieldSql, lambda, mapStructSql } from "../sql.ts";
 
@@ -19,12 +20,20 @@ export function groupKey(value: Sql, type: Type): Sql {
   return collationOf(type)?.endsWith(":ci") ? `regexp_extract(${key}, '${FIRST_TWO_LEVELS}')` : key;
 }
 
-/** The terms of an ORDER BY for one key. The engine sorts NaN above every number, BigQuery below. */
-export function orderTerms(value: Sql, type: Type, order: { descending: boolean; nullsFirst: boolean }): Sql {
-  const direction = `${order.descending ? "DESC" : "ASC"} NULLS ${order.nullsFirst ? "FIRST" : "LAST"}`;
-  const term = `${groupKey(value, type)} ${direction}`;
-  return type.kind === "FLOAT64" ? `NOT isnan(${value}) ${direction}, ${term}` : term;
-}
+type Order = Omit<SortKey, "expr">;
+
+export const directionOf = ({ descending, nullsFirst }: Order): string =>
+  `${descending ? "DESC" : "ASC"} NULLS ${nullsFirst ? "FIRST" : "LAST"}`;
+
+/** What the engine is to sort by, for one key. It sorts NaN above every number, BigQuery below. */
+export const orderValues = (value: Sql, type: Type): Sql[] =>
+  type.kind === "FLOAT64" ? [`NOT isnan(${value})`, value] : [groupKey(value, type)];
+
+/** The terms of an ORDER BY for one key. */
+export const orderTerms = (value: Sql, type: Type, order: Order): Sql =>
+  orderValues(value, type)
+    .map((each) => `${each} ${directionOf(order)}`)
+    .join(", ");
 
 /** Whether the engine's `=` and IN, applied to group keys, are BigQuery's. */
 export const hasPlainEquality = ({ kind }: Type): boolean => kind !== "FLOAT64" && kind !== "STRUCT";

@@ -8,6 +8,7 @@ import type { Aggregate, Relation } from "../../../plan/relation.ts";
 import { isConstant, sameExpr } from "../../../plan/walk.ts";
 import { Block } from "./block.ts";
 import { writtenOut } from "./expression.ts";
+import { asFirstRows } from "./first-rows.ts";
 import { needsColumn } from "./relation.ts";
 import type { Renderer } from "./renderer.ts";
 
@@ -39,7 +40,7 @@ export interface CallSite {
   /** Makes a column of a window function, in a step before the call. */
   stage?(value: Sql): Sql;
   /** The aggregate, where the rows are the items of a list. */
-  fold?(name: string, values: readonly Sql[]): Sql;
+  fold?(name: string, values: readonly Sql[], options: AggregateOptions): Sql;
   readonly inputOrder?: readonly Sql[];
   readonly isLarge?: boolean;
   readonly ofElements?: boolean;
@@ -83,7 +84,7 @@ export function renderCall(
     const filter = filters.length ? ` FILTER (WHERE ${filters.join(" AND ")})` : "";
     const over = site.over?.(options.windowOrder) ?? "";
     const plain = options.ignoreNulls ? renderer.ignoringNulls(name, inside) : `${name}(${inside})`;
-    const sql = site.fold?.(name, values) ?? `${plain}${filter}${over}`;
+    const sql = site.fold?.(name, values, { ...options, distinct }) ?? `${plain}${filter}${over}`;
     if (options.staged && site.stage) return site.stage(sql);
     const variable = names.get(sql) ?? newVariable();
     names.set(sql, variable);
@@ -119,9 +120,11 @@ const isElements = (relation: Relation): boolean =>
 
 export function renderAggregate(node: Aggregate, renderer: Renderer): Block {
   const { keys, aggregates, groupingSets, groupings = [] } = node;
+  const isLarge = !renderer.nested && mostRows(node.input, true) >= MANY_ROWS;
+  const picking = isLarge && asFirstRows(node);
+  if (picking) return renderer.relation(picking);
   const input = renderer.relation(node.input);
   const operands = new Operands(renderer);
-  const isLarge = !renderer.nested && mostRows(node.input, true) >= MANY_ROWS;
   const site = { inputOrder: input.order, ofElements: isElements(node.input), isLarge };
   const byName = groupingSets !== undefined || keys.some(({ expr }) => isCollated(expr.type));
   const values = keys.map(({ expr }) => operands.render(expr, byName || undefined));

@@ -5,7 +5,8 @@ import type { Column, Expr, Subquery } from "../../../plan/expression.ts";
 import type { Sql } from "../../../plan/overload.ts";
 import { freeColumns } from "../../../plan/walk.ts";
 import type { Block } from "./block.ts";
-import { isOverList, renderOverList } from "./list-work.ts";
+import { isOverList } from "./list-work.ts";
+import { renderOverList } from "./over-list.ts";
 import type { Renderer } from "./renderer.ts";
 
 export function renderSubquery(subquery: Subquery, renderer: Renderer): Sql {

@@ -1,11 +1,11 @@
 /** Aggregate calls, and grouping. */
 import { groupKey, isCollated } from "../../../functions/operators/keys.ts";
 import { newVariable } from "../../../functions/sql.ts";
-import { mostRows } from "../../../plan/at-hand.ts";
+import { isGenerated, mostRows } from "../../../plan/at-hand.ts";
 import type { AggregateCall, Expr } from "../../../plan/expression.ts";
 import type { AggregateOptions, Sql } from "../../../plan/overload.ts";
 import type { Aggregate, Relation } from "../../../plan/relation.ts";
-import { isConstant, sameExpr } from "../../../plan/walk.ts";
+import { freeColumns, isConstant, sameExpr } from "../../../plan/walk.ts";
 import { Block } from "./block.ts";
 import { writtenOut } from "./expression.ts";
 import { asFirstRows } from "./first-rows.ts";
@@ -115,12 +115,19 @@ const POSITION_COLUMN = /^c\d+$/;
 
 const MANY_ROWS = 20_000;
 
+const standsAlone = (node: Aggregate): boolean =>
+  !isGenerated(node.input) && freeColumns({ relation: node }).size === 0;
+
 const isElements = (relation: Relation): boolean =>
   relation.kind === "compute" || relation.kind === "filter" ? isElements(relation.input) : relation.kind === "unnest";
 
 export function renderAggregate(node: Aggregate, renderer: Renderer): Block {
   const { keys, aggregates, groupingSets, groupings = [] } = node;
-  const isLarge = !renderer.nested && mostRows(node.input, true) >= MANY_ROWS;
+  const hasManyRows = mostRows(node.input, true) >= MANY_ROWS;
+  // Spelled as it would be outside the subquery, a grouping that a statement has twice is run once by the engine.
+  if (hasManyRows && renderer.nested && standsAlone(node))
+    return renderer.inNested(() => renderer.relation(node), false);
+  const isLarge = hasManyRows && !renderer.nested;
   const picking = isLarge && asFirstRows(node);
   if (picking) return renderer.relation(picking);
   const input = renderer.relation(node.input);

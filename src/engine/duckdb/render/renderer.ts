@@ -158,10 +158,10 @@ export class Renderer {
     return bindAll(bindings, body);
   }
 
-  inNested<T>(render: () => T): T {
+  inNested<T>(render: () => T, nested = true): T {
     const was = this.nested;
     this.effort.noteRows(undefined);
-    this.nested = true;
+    this.nested = nested;
     const rendered = render();
     this.nested = was;
     return rendered;

@@ -26,6 +26,8 @@ test.each([
   "SELECT n, RANK() OVER (PARTITION BY n > ? ORDER BY m) FROM t LEFT JOIN u ON m = n AND m != ? ORDER BY 1, 2",
   "SELECT n FROM t WHERE DATE_FROM_UNIX_DATE(n) IN (SELECT day FROM u WHERE day >= DATE '1970-01-1?' OR day = '1970-01-02')",
   "SELECT m FROM u WHERE TIMESTAMP '1970-01-01 00:00:0?' < moment",
+  "SELECT 'v7 v1', ARRAY(SELECT x + (SELECT MAX(y * n) FROM UNNEST([1, 2]) y) FROM UNNEST([n]) x WHERE n > ?) FROM t ORDER BY n",
+  "SELECT ARRAY(SELECT DISTINCT x FROM UNNEST([n, 1, 2]) x WHERE n >= ? AND x > 0 ORDER BY x) FROM t ORDER BY n",
   "SELECT DIV(6, n) FROM t WHERE n >= ? ORDER BY 1",
 ])("%s", async (template) => {
   for (const value of ["0", "1", "2", "-1", "0", "9223372036854775807", "3"]) {

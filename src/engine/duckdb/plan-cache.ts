@@ -15,12 +15,13 @@ const READS_FILES = /\b(?:read_\w+|parquet_\w+|glob)\(/;
 const [COLUMN, COMPARED, TEXT] = [String.raw`(?:c\d+|mark)`, " (?:=|<>|<=?) ", "'(?:[^']|'')*'"];
 const CONSTANT = String.raw`-?\d{1,18}|${TEXT}`;
 const [OPENING, CLOSING] = [String.raw`(?:make_timestamp\(|CAST\()?`, String.raw`(?:::BIGINT\)| AS DATE\))?`];
-/** A constant that a column is compared with. The last branch steps over any other string. */
+/** A constant that a column is compared with, or a lambda's variable. The last branch steps over any other string. */
 const OPERAND = new RegExp(
   [
     String.raw`(?<=[ (]${COLUMN}${COMPARED}${OPENING})(${CONSTANT})(?=${CLOSING}(?:\)| (?!AS )[A-Z]|$))`,
     String.raw`(?<=\(${OPENING})(${CONSTANT})(?=${CLOSING}${COMPARED}${COLUMN}\))`,
     String.raw`(?<= mark BETWEEN (?:\d+ AND )?)(\d{1,18})\b`,
+    String.raw`\b(v\d+)\b`,
     TEXT,
   ].join("|"),
   "g",
@@ -30,8 +31,11 @@ function shapeOf(sql: string): { shape: string; constants: string[] } {
   const constants: string[] = [];
   // Equal constants share a parameter, since the engine needs some expressions to be spelled alike.
   const parameter = (text: string): string => `$${constants.indexOf(text) + 1 || constants.push(text)}`;
-  const shape = sql.replace(OPERAND, (text, right?: string, left?: string, mark?: string) =>
-    (right ?? left ?? mark) ? parameter(text) : text,
+  // Variables get new names at each rendering.
+  const variables: string[] = [];
+  const renamed = (name: string): string => `v${variables.indexOf(name) + 1 || variables.push(name)}`;
+  const shape = sql.replace(OPERAND, (text, right?: string, left?: string, mark?: string, variable?: string) =>
+    variable ? renamed(text) : (right ?? left ?? mark) ? parameter(text) : text,
   );
   return { shape, constants };
 }

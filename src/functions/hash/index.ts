@@ -24,6 +24,7 @@ export const HASH_FUNCTIONS: readonly FunctionEntry[] = [
     async prepare() {
       farmhash ??= await import("farmhash-modern");
     },
-    compute: ([value]: Hashed) => defined(farmhash).bigqueryFingerprint(value),
+    // The library takes four times as long to encode text.
+    compute: ([value]: Hashed) => defined(farmhash).bigqueryFingerprint(typeof value === "string" ? Buffer.from(value) : value),
   }),
 ];

@@ -3,10 +3,11 @@
  * a `Query` picks those that matter. The planner removes the rest. Views and WITH clauses are written out at each
  * use, with columns of their own.
  */
-import type { Span } from "../core/errors.ts";
+import { defined, type Span } from "../core/errors.ts";
 import type { TableRef } from "../core/references.ts";
 import type { Segment } from "../core/segment.ts";
 import type { Table } from "../core/table.ts";
+import { arrayOf } from "../core/types.ts";
 import type { Row, Value } from "../core/values.ts";
 import type { AggregateCall, Column, Expr, Output, SortKey } from "./expression.ts";
 
@@ -230,4 +231,12 @@ export const filter = (input: Relation, condition: Expr | undefined): Relation =
 export const select = (input: Relation, outputs: readonly Output[]): Query => ({
   relation: compute(input, outputs),
   columns: outputs.map(({ column }) => column),
+});
+
+/** `ARRAY(query)`. */
+export const arrayOfRows = (query: Query): Expr => ({
+  kind: "subquery",
+  mode: "array",
+  type: arrayOf(defined(query.columns[0]).type),
+  query,
 });

@@ -75,6 +75,41 @@ test.each([
   expect(await sql.rows(`SELECT TO_JSON_STRING(ARRAY(${query})) FROM lists WHERE id = 1`)).toEqual([[expected]]);
 });
 
+test.each([
+  ["3 IN (SELECT n FROM UNNEST(items))", [true, null, false, false]],
+  ["9 NOT IN (SELECT n FROM UNNEST(items) WHERE n IS NOT NULL)", [true, true, true, false]],
+  ["CAST(NULL AS INT64) IN (SELECT n FROM UNNEST(items))", [null, null, false, null]],
+  ["4.5 IN (SELECT n / 2 FROM UNNEST(IF(id = 1, NULL, items)))", [false, null, false, true]],
+  ["CAST('NaN' AS FLOAT64) IN (SELECT CAST('NaN' AS FLOAT64) FROM UNNEST(items))", [false, false, false, false]],
+  ["(3, 'b') IN (SELECT (n, s) FROM UNNEST(items))", [true, null, false, false]],
+  ["(-8, 'b') IN (SELECT (n, s) FROM UNNEST(items))", [null, null, false, false]],
+  ["COLLATE('Z', 'und:ci') IN (SELECT s FROM UNNEST(items) WHERE s IS NOT NULL)", [false, false, false, true]],
+  ["'Z' IN (SELECT COLLATE(s, 'und:ci') FROM UNNEST(items) WHERE s IS NOT NULL)", [false, false, false, true]],
+  ["(SELECT MAX(id) + 5 FROM lists) IN (SELECT MAX(n) FROM UNNEST(items))", [false, null, null, true]],
+])("%s", async (expression, expected) => {
+  expect((await sql.rows(`SELECT ${expression} FROM lists ORDER BY id`)).flat()).toEqual(expected);
+});
+
+test("a LEFT JOIN with an array keeps one row where no element meets the condition", async () => {
+  const joined = (join) => sql.rows(`SELECT id, item.s FROM lists LEFT JOIN ${join} ORDER BY 1, 2`);
+  const expected = [
+    [1, ""],
+    [1, "b"],
+    [2, null],
+    [3, null],
+    [4, null],
+  ];
+  expect(await joined("UNNEST(items) AS item ON n > id AND item.s != 'z'")).toEqual(expected);
+  expect(await joined("UNNEST(items) AS item WITH OFFSET AS place ON n > id AND place != id - 4")).toEqual(expected);
+  expect(await joined("UNNEST(IF(id = 4, NULL, items)) AS item ON n > 0")).toEqual(expected);
+  expect(await joined("lists.items AS item ON id = 4")).toEqual([
+    [1, null],
+    [2, null],
+    [3, null],
+    [4, "z"],
+  ]);
+});
+
 test("only the sum of an array's elements can overflow, not a running total", async () => {
   const total = (numbers) => `SELECT (SELECT SUM(n * id) FROM UNNEST([${numbers}]) AS n) FROM lists WHERE id = 1`;
   expect(await sql.rows(total("9223372036854775807, 5, -9223372036854775807"))).toEqual([[5]]);

@@ -2,10 +2,10 @@
 
 import { invalidQuery, type Span } from "../../core/errors.ts";
 import { sameName } from "../../core/names.ts";
-import { arrayOf, BOOL } from "../../core/types.ts";
+import { BOOL } from "../../core/types.ts";
 import { builtinCall } from "../../functions/index.ts";
 import { columnRef, type Expr, outputOf } from "../../plan/expression.ts";
-import { compute, filter, type Relation } from "../../plan/relation.ts";
+import { arrayOfRows, compute, filter, type Relation } from "../../plan/relation.ts";
 import type { FieldName } from "../../syntax/legacy/ast.ts";
 import { fieldsOf, makeStruct, type NamedExpr } from "../names.ts";
 import { closestName } from "../suggestions.ts";
@@ -120,12 +120,7 @@ function arrayOver(chain: Chain, value: Expr): Expr {
   const keys = chain.map(({ offset }) => ({ expr: bind(columnRef(offset)), descending: false, nullsFirst: true }));
   const present = builtinCall("$not", BOOL, builtinCall("$is_null", BOOL, columnRef(output.column)));
   const sorted: Relation = { kind: "sort", input: filter(compute(relation, [output]), present), keys };
-  return {
-    kind: "subquery",
-    mode: "array",
-    query: { relation: sorted, columns: [output.column] },
-    type: arrayOf(value.type),
-  };
+  return arrayOfRows({ relation: sorted, columns: [output.column] });
 }
 
 /** The value that the fields came from, if they are all of it and nothing has been done to them. */

@@ -3,10 +3,10 @@ import { DAY } from "../../core/clock.ts";
 import { defined, invalidQuery, notImplemented, type Span } from "../../core/errors.ts";
 import { type TableRef, tableName } from "../../core/references.ts";
 import { newestOf, type Table } from "../../core/table.ts";
-import { arrayOf, STRING, TIMESTAMP } from "../../core/types.ts";
+import { TIMESTAMP } from "../../core/types.ts";
 import type { Row } from "../../core/values.ts";
 import { type Expr, outputOf } from "../../plan/expression.ts";
-import { filter, SINGLE_ROW, select } from "../../plan/relation.ts";
+import { arrayOfRows, filter, SINGLE_ROW, select } from "../../plan/relation.ts";
 import { isConstant, type Mapper, mapExpr, mapRelation } from "../../plan/walk.ts";
 import type { DateRange, LegacyExpression, TableQuery } from "../../syntax/legacy/ast.ts";
 import { parseLegacyExpression } from "../../syntax/legacy/parse.ts";
@@ -72,9 +72,7 @@ export function resolveTableQuery({ dataset, condition, span }: TableQuery, stat
   });
   const id = findField(source, { kind: "name", name: "table_id", span }).expr;
   const query = select(filter(source.relation, test), [outputOf("id", id)]);
-  const ids = new Set(
-    context.constant(withRows({ kind: "subquery", mode: "array", query, type: arrayOf(STRING) }, span)) as string[],
-  );
+  const ids = new Set(context.constant(withRows(arrayOfRows(query), span)) as string[]);
   return readAll(
     context.catalog.tables(ref).filter((table) => ids.has(table.ref.tableId)),
     statement,

@@ -1,7 +1,7 @@
-import type { Expr } from "../../../plan/expression.ts";
+import { columnRef, type Expr, newColumn } from "../../../plan/expression.ts";
 import type { Sql } from "../../../plan/overload.ts";
-import { filter, type Join, type Relation, type Unnest } from "../../../plan/relation.ts";
-import { freeColumns, hasSubquery, ownColumns } from "../../../plan/walk.ts";
+import { arrayOfRows, filter, type Join, type Relation, type Unnest } from "../../../plan/relation.ts";
+import { freeColumns, hasSubquery, ownColumns, substitute } from "../../../plan/walk.ts";
 import { Block } from "./block.ts";
 import { renderCondition } from "./guards.ts";
 import { computeOnto, needsColumn } from "./relation.ts";
@@ -11,10 +11,29 @@ import type { Renderer } from "./renderer.ts";
 export const flattens = ({ type, right, condition }: Join): boolean =>
   (type === "inner" || (type === "left" && !condition)) && isFlattening(right, type);
 
-export function renderJoin(join: Join, renderer: Renderer): Block {
+/** A LEFT JOIN with a condition on an array's elements, as one without a condition on those that meet it. */
+function withMatchingElements(join: Join): Join | undefined {
+  const { type, right, condition } = join;
+  const unnest = right.kind === "compute" ? right.input : right;
+  if (type !== "left" || !condition || unnest.kind !== "unnest" || unnest.offset) return undefined;
+  if (needsColumn(condition) || needsColumn(unnest.array) || !isFlattening(right, type) || !isLateral(right))
+    return undefined;
+  const element = newColumn("element", unnest.element.type);
+  const values = new Map<number, Expr>([[unnest.element.id, columnRef(element)]]);
+  const ofElement = (expr: Expr): Expr => substitute(expr, ({ id }) => values.get(id));
+  for (const { column, expr } of right.kind === "compute" ? right.outputs : []) values.set(column.id, ofElement(expr));
+  const array = arrayOfRows({ relation: filter({ ...unnest, element }, ofElement(condition)), columns: [element] });
+  const matching = { ...unnest, array };
+  return { ...join, condition: undefined, right: right.kind === "compute" ? { ...right, input: matching } : matching };
+}
+
+const isLateral = (relation: Relation): boolean => freeColumns({ relation }).size > 0;
+
+export function renderJoin(given: Join, renderer: Renderer): Block {
+  const join = withMatchingElements(given) ?? given;
   const { type, left, right, condition } = join;
   const leftBlock = renderer.relation(left);
-  const lateral = freeColumns({ relation: right }).size > 0;
+  const lateral = isLateral(right);
   // Users expect the pairs of two arrays' elements in order, which the engine's cross join does not keep.
   const pairs =
     (renderer.nested || renderer.streams) && !condition && isFlattening(left, "inner") && isPlainArray(right);

@@ -2,7 +2,7 @@
 import { isCollated } from "../../../functions/operators/keys.ts";
 import type { AggregateCall, Expr, Subquery } from "../../../plan/expression.ts";
 import type { Aggregate, Relation } from "../../../plan/relation.ts";
-import { hasSubquery, isVolatile } from "../../../plan/walk.ts";
+import { freeColumns, hasSubquery, isVolatile } from "../../../plan/walk.ts";
 
 const isPlain = (expr: Expr): boolean => !hasSubquery(expr) && !isVolatile(expr);
 
@@ -35,5 +35,6 @@ export function isListWork(relation: Relation, allows = (_step: Relation): boole
 const sortsOrGroups = (step: Relation): boolean =>
   (step.kind === "sort" && arePlain(step.keys)) || (step.kind === "aggregate" && isListGrouping(step));
 
+/** Looking many values up in one array is left to a join. */
 export const isOverList = ({ mode, query }: Subquery): boolean =>
-  mode !== "in" && isListWork(query.relation, sortsOrGroups);
+  isListWork(query.relation, sortsOrGroups) && (mode !== "in" || freeColumns(query).size > 0);

@@ -1,10 +1,11 @@
 /** Renders the subqueries that `list-work.ts` picks out. Their rows are the items of a list. */
 import { firstOfEqualSql, keepSql, mapSql } from "../../../functions/arrays/lists.ts";
+import { builtinCall } from "../../../functions/index.ts";
 import { directionOf, groupKey, orderValues } from "../../../functions/operators/keys.ts";
 import { bind, castSql, failIf, fieldSql, quote, structSql } from "../../../functions/sql.ts";
 import type { AggregateCall, Column, Expr, Output, SortKey, Subquery } from "../../../plan/expression.ts";
 import type { Sql } from "../../../plan/overload.ts";
-import type { Aggregate, Relation, Unnest } from "../../../plan/relation.ts";
+import { type Aggregate, arrayOfRows, type Relation, type Unnest } from "../../../plan/relation.ts";
 import { tooManyScalarRows } from "../errors.ts";
 import { type CallSite, renderCall } from "./aggregate.ts";
 import { bindAll } from "./expression.ts";
@@ -120,7 +121,8 @@ function itemsOf(node: Relation, renderer: Renderer): Items {
   }
 }
 
-export function renderOverList({ mode, query, type }: Subquery, renderer: Renderer): Sql {
+export function renderOverList({ mode, query, type, operand }: Subquery, renderer: Renderer): Sql {
+  if (operand) return renderer.expr(builtinCall("$in_array", type, operand, arrayOfRows(query)));
   const items = itemsOf(query.relation, renderer);
   if (mode === "exists") return `coalesce(len(${items.list}) > 0, FALSE)`;
   const values = each(items, renderer.name(query.columns[0] as Column));

@@ -90,6 +90,27 @@ test.each([
   expect((await sql.rows(`SELECT ${expression} FROM lists ORDER BY id`)).flat()).toEqual(expected);
 });
 
+test.each([
+  ["CAST(NULL AS FLOAT64)", "nan", null],
+  ["nan", "nan", false],
+  ["nan", "IF(id = 1, NULL, nan)", null],
+  ["0.0", "IF(id = 1, -0.0, nan)", true],
+  ["(SELECT MAX(id) / 2 FROM lists)", "id / 2", true],
+])("%s IN a table's column of %s is %s", async (sought, column, expected) => {
+  for (const tie of ["TRUE", "id > k"]) {
+    const query = `SELECT ${sought} IN (SELECT ${column} FROM lists WHERE ${tie}) FROM UNNEST([0]) AS k`;
+    expect(await sql.rows(query.replaceAll("nan", "CAST('NaN' AS FLOAT64)"))).toEqual([[expected]]);
+  }
+});
+
+test("a term keeps rows from the next one in a subquery that has to be joined", async () => {
+  const firsts = "(SELECT * FROM UNNEST(items) ORDER BY s LIMIT 3)";
+  const rows =
+    await sql.rows(`WITH shifted AS (SELECT id, ARRAY(SELECT AS STRUCT n - 3 AS n, s FROM UNNEST(items)) AS items FROM lists)
+    SELECT (SELECT COUNT(*) + BIT_AND(0) FROM ${firsts} WHERE n != 0 AND 66 / n > -20) FROM shifted ORDER BY id`);
+  expect(rows.flat()).toEqual([1, null, null, 1]);
+});
+
 test("a LEFT JOIN with an array keeps one row where no element meets the condition", async () => {
   const joined = (join) => sql.rows(`SELECT id, item.s FROM lists LEFT JOIN ${join} ORDER BY 1, 2`);
   const expected = [

@@ -8,7 +8,7 @@ import { builtinCall } from "../../../functions/index.ts";
 import { type Call, type Expr, FALSE, TRUE } from "../../../plan/expression.ts";
 import type { Sql } from "../../../plan/overload.ts";
 import type { Filter } from "../../../plan/relation.ts";
-import { conjunctsOf, freeColumns, hasSubquery, isVolatile } from "../../../plan/walk.ts";
+import { columnsOf, conjunctsOf, freeColumns, hasSubquery, isVolatile } from "../../../plan/walk.ts";
 import type { Block } from "./block.ts";
 import type { Renderer } from "./renderer.ts";
 
@@ -70,9 +70,22 @@ export const renderCondition = (condition: Expr, renderer: Renderer): Sql =>
 
 export const isEquality = (term: Expr): boolean => term.kind === "call" && term.fn.name === "$equal";
 
+/** The terms that tie a subquery to outer rows stay apart, to be joined by. The others are one AND, which is guarded. */
+function nestedCondition({ input, condition }: Omit<Filter, "kind">, renderer: Renderer): Sql {
+  const offered = new Set(columnsOf(input).map(({ id }) => id));
+  const isOwn = (expr: Expr): boolean =>
+    !hasSubquery(expr) && [...freeColumns({ expr }).keys()].every((id) => offered.has(id));
+  const terms = conjunctsOf(condition);
+  const own = terms.filter(isOwn);
+  const apart =
+    own.length > 1 ? [builtinCall("$and", BOOL, ...own), ...terms.filter((term) => !own.includes(term))] : terms;
+  return apart.map((term) => renderer.expr(term)).join(" AND ");
+}
+
 export function renderFilter({ input, condition }: Filter, renderer: Renderer): Block {
   let block = renderer.relation(input);
-  if (renderer.nested || input.kind === "join") return block.filtered(renderCondition(condition, renderer));
+  if (input.kind === "join") return block.filtered(renderCondition(condition, renderer));
+  if (renderer.nested) return block.filtered(nestedCondition({ input, condition }, renderer));
   for (const [at, term] of conjunctsOf(condition).entries()) {
     // No filter is moved past an offset. One that may be what joins two tables below has to be.
     const waits = (at > 0 || input.kind !== "scan") && !(isEquality(term) && freeColumns({ expr: term }).size > 1);

@@ -1,6 +1,6 @@
 import type { Type } from "../../../core/types.ts";
 import { equalSql, groupKey } from "../../../functions/operators/keys.ts";
-import { castSql, fieldSql } from "../../../functions/sql.ts";
+import { bind, castSql, fieldSql, structSql } from "../../../functions/sql.ts";
 import type { Column, Expr, Subquery } from "../../../plan/expression.ts";
 import type { Sql } from "../../../plan/overload.ts";
 import { freeColumns } from "../../../plan/walk.ts";
@@ -26,9 +26,13 @@ export function renderSubquery(subquery: Subquery, renderer: Renderer): Sql {
     return renderStructIn(subquery, operand, block, renderer);
   if (mode === "in") {
     const { type } = operand as Expr;
-    // To the engine, NaN equals itself.
-    const input = type.kind === "FLOAT64" ? block.filtered(`${name} IS DISTINCT FROM 'NaN'`) : block;
-    return `(${groupKey(renderer.expr(operand as Expr), type)} IN (${input.select([groupKey(input.valueOf(name), type)])}))`;
+    // To the engine NaN equals itself, so a float goes with a mark that differs between the sides for NaN alone.
+    const key = (value: Sql, mark: (float: Sql) => Sql): Sql =>
+      type.kind === "FLOAT64"
+        ? bind(value, (float) => `CASE WHEN ${float} IS NOT NULL THEN ${structSql([float, mark(float)])} END`)
+        : groupKey(value, type);
+    const sought = key(renderer.expr(operand as Expr), (float) => `isnan(${float})`);
+    return `(${sought} IN (${block.select([key(block.valueOf(name), () => "FALSE")])}))`;
   }
   // The engine gives an aggregate of an outer column to the outer query, so the element gets a name of its own.
   const element = renderer.newName();

@@ -131,6 +131,12 @@ test("a LEFT JOIN with an array keeps one row where no element meets the conditi
   ]);
 });
 
+test("a long array's distinct values are counted as a short one's are", async () => {
+  const floats = "[0.0, -0.0, CAST('NaN' AS FLOAT64), NULL, id][OFFSET(MOD(x, 5))]";
+  const count = (length) => `(SELECT COUNT(DISTINCT ${floats}) FROM UNNEST(GENERATE_ARRAY(id, ${length})) AS x)`;
+  expect(await sql.rows(`SELECT ${count(20)}, ${count(200)} FROM lists WHERE id = 1`)).toEqual([[3, 3]]);
+});
+
 test("only the sum of an array's elements can overflow, not a running total", async () => {
   const total = (numbers) => `SELECT (SELECT SUM(n * id) FROM UNNEST([${numbers}]) AS n) FROM lists WHERE id = 1`;
   expect(await sql.rows(total("9223372036854775807, 5, -9223372036854775807"))).toEqual([[5]]);

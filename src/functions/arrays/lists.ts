@@ -38,12 +38,22 @@ export function sortSql(list: Sql, element: Type): Sql {
 /** Searching such a list for each of its elements is quicker than sorting it. */
 const SHORT_LIST = 64;
 
+const searchedSql = (all: Sql, keys: Sql): Sql =>
+  keepSql(all, (_, at) => `list_position(${keys}, ${keys}[${at}]) = ${at}`);
+
+/** Each value once, in any order. A NULL may be left out. */
+export const distinctSql = (list: Sql): Sql =>
+  bind(
+    list,
+    (all) => `CASE WHEN len(${all}) <= ${SHORT_LIST} THEN ${searchedSql(all, all)} ELSE list_distinct(${all}) END`,
+  );
+
 /** Keeps, in their order, the first of each set of elements with equal keys. */
 export const firstOfEqualSql = (list: Sql, key: (element: Sql) => Sql): Sql =>
   bind(list, (all) => {
     const searched = bind(
       mapSql(all, (value) => key(value)),
-      (keys) => keepSql(all, (_, at) => `list_position(${keys}, ${keys}[${at}]) = ${at}`),
+      (keys) => searchedSql(all, keys),
     );
     const placed = mapSql(all, (value, at) => structSql([key(value), at]));
     const firsts = bind(`list_sort(${placed})`, (sorted) =>

@@ -1,5 +1,6 @@
 /** Which subqueries only work on one array. List functions evaluate those without a join, lazily and in order. */
 import { isCollated } from "../../../functions/operators/keys.ts";
+import { mostRows } from "../../../plan/at-hand.ts";
 import type { AggregateCall, Expr, Subquery } from "../../../plan/expression.ts";
 import type { Aggregate, Relation } from "../../../plan/relation.ts";
 import { freeColumns, hasSubquery, isVolatile } from "../../../plan/walk.ts";
@@ -35,6 +36,15 @@ export function isListWork(relation: Relation, allows = (_step: Relation): boole
 const sortsOrGroups = (step: Relation): boolean =>
   (step.kind === "sort" && arePlain(step.keys)) || (step.kind === "aggregate" && isListGrouping(step));
 
-/** Looking many values up in one array is left to a join. */
-export const isOverList = ({ mode, query }: Subquery): boolean =>
-  isListWork(query.relation, sortsOrGroups) && (mode !== "in" || freeColumns(query).size > 0);
+const SHORT_ARRAY = 100;
+
+const arrayUnder = (node: Relation): Relation => ("input" in node ? arrayUnder(node.input) : node);
+
+/** Going through one long array again for each outer row is left to a join, which may look values up instead. */
+export function isOverList({ mode, query }: Subquery): boolean {
+  if (!isListWork(query.relation, sortsOrGroups)) return false;
+  if (mode !== "in" && isListWork(query.relation)) return true;
+  const array = arrayUnder(query.relation);
+  if (freeColumns({ relation: array }).size > 0) return true;
+  return mode !== "in" && (mostRows(array, true) <= SHORT_ARRAY || freeColumns(query).size === 0);
+}

@@ -1,5 +1,5 @@
 /** Renders the subqueries that `list-work.ts` picks out. Their rows are the items of a list. */
-import { firstOfEqualSql, keepSql, mapSql } from "../../../functions/arrays/lists.ts";
+import { distinctSql, firstOfEqualSql, keepSql, mapSql } from "../../../functions/arrays/lists.ts";
 import { builtinCall } from "../../../functions/index.ts";
 import { directionOf, groupKey, orderValues } from "../../../functions/operators/keys.ts";
 import { bind, castSql, failIf, fieldSql, quote, structSql } from "../../../functions/sql.ts";
@@ -68,7 +68,8 @@ function folded(items: Items, call: AggregateCall, renderer: Renderer): Sql {
         options.ordered && call.orderBy?.length ? sorted(counted, call.orderBy, renderer) : counted,
         value,
       );
-      const values = options.distinct ? firstOfEqualSql(all, (element) => element) : all;
+      const unique = (): Sql => (options.ordered ? firstOfEqualSql(all, (element) => element) : distinctSql(all));
+      const values = options.distinct ? unique() : all;
       return `list_aggr(${[values, quote(name), ...constants].join(", ")})`;
     },
   };

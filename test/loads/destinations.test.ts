@@ -89,6 +89,17 @@ test("a large load's lower memory limit ends when another statement starts", asy
   ]);
 });
 
+test("that limit comes back when the other statement has ended", async () => {
+  const { engine } = sql.warehouse;
+  const limit = "SELECT current_setting('memory_limit')";
+  const loading = engine.run(`SET VARIABLE slept = sleep_ms(1000); ${limit}`, [STRING], {
+    ...HOUSEKEEPING,
+    frugal: "all threads",
+  });
+  expect((await engine.run(limit, [STRING])).rows()).not.toEqual([["448.0 MiB"]]);
+  expect((await loading).rows()).toEqual([["448.0 MiB"]]);
+});
+
 describe("gs:// in a folder", () => {
   const from = (uri: string, options = {}) => load(undefined, { schema: "v", sourceUris: [uri], ...options });
 

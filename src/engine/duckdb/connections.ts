@@ -85,14 +85,21 @@ export class Connections {
       throw signal?.reason ?? halt.reason ?? error;
     } finally {
       this.running.delete(statement);
-      if (statement.connection && reused) this.poolOf(statement).push(statement.connection);
+      if (statement.connection && reused) this.release(statement, statement.connection);
       else if (statement.connection) duckdb.disconnect_sync(statement.connection);
     }
   }
 
+  private release(statement: Statement, connection: Connection): void {
+    const others = [...this.running.keys()];
+    // Taking a thread away would wait for its task, and hold up every statement meanwhile.
+    if (others.length && others.every(({ frugal }) => frugal === "all threads")) this.setLimit(others, connection);
+    this.poolOf(statement).push(connection);
+  }
+
   private async start(statement: Statement): Promise<Result> {
     statement.connection = this.poolOf(statement).pop() ?? (await this.connect(statement));
-    if (statement.frugal || this.frugality) this.setLimit(statement, statement.connection);
+    if (statement.frugal || this.frugality) this.setLimit([statement, ...this.running.keys()], statement.connection);
     await this.limitChanged;
     if (!statement.drain) return defined(this.plans.get(statement.connection)).query(statement.sql);
     const prepared = await duckdb.prepare(statement.connection, statement.sql);
@@ -118,9 +125,9 @@ export class Connections {
     return connection;
   }
 
-  /** Any other statement lifts the lower limit, so that no query fails for a load's sake. */
-  private setLimit(starting: Statement, connection: Connection): void {
-    const wishes = [starting, ...this.running.keys()].map(({ frugal }) => frugal);
+  /** Any other statement lifts the lower limit while it runs, so that no query fails for a load's sake. */
+  private setLimit(statements: readonly Statement[], connection: Connection): void {
+    const wishes = statements.map(({ frugal }) => frugal);
     const frugality = wishes.includes(undefined) ? undefined : wishes.includes("one thread") ? "one thread" : wishes[0];
     if (frugality === this.frugality) return;
     this.frugality = frugality;
@@ -165,6 +172,7 @@ export class Connections {
   async close(): Promise<void> {
     this.closed = true;
     await this.stop(shuttingDown());
+    await this.limitChanged;
     clearInterval(this.watcher);
     for (const connection of [...this.idle.splice(0), ...this.idleUnoptimized.splice(0)])
       duckdb.disconnect_sync(connection);

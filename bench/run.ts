@@ -8,7 +8,7 @@ import { PROJECT, send } from "./targets/rest.ts";
 import { type Server, SHIKIRI, spawnServer } from "./targets/server.ts";
 import { type Rows, sameRows, type Target } from "./targets/target.ts";
 import { figure, median, printHeader, printRow, timed } from "./timing.ts";
-import { type Fixture, type Workload, workloads } from "./workloads.ts";
+import { type Fixture, small, type Workload, workloads } from "./workloads.ts";
 
 const { values: options } = parseArgs({
   options: {
@@ -84,6 +84,17 @@ async function compare(workload: Workload, baseline: Target, servers: readonly S
   return times;
 }
 
+/** Otherwise whichever server comes first would be charged for compiling the client's code. */
+async function warmUpClient(): Promise<void> {
+  const spare = await spawnServer("Spare", SHIKIRI.memory);
+  try {
+    await spare.createDataset("b");
+    for (const workload of small()) await measure(workload, spare);
+  } finally {
+    await spare.stop();
+  }
+}
+
 async function reportClusteredBytes(server: Server): Promise<void> {
   const query = "SELECT * FROM b.by_user WHERE user_id = 12345";
   const { totalBytesProcessed } = await send("POST", `${server.url}/bigquery/v2/projects/${PROJECT}/queries`, {
@@ -119,6 +130,7 @@ try {
     for (const { name } of servers) times.push(await startUp(commands.get(name) ?? ""));
     report("Spawn to first answer", times);
   }
+  await warmUpClient();
   for (const target of [baseline, ...servers]) await target.createDataset("b");
   const sizes = { rowsPerDay: Number(options["rows-per-day"]), tpchScale: Number(options["tpch-scale"]), folder };
   for (const workload of workloads(sizes).filter(({ name }) => wanted(name))) {

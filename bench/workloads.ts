@@ -49,7 +49,7 @@ const event = (at: number, time: number): Record<string, unknown> => ({
   path: `/catalogue/item/${at % 9973}`,
 });
 
-function small(): Workload[] {
+export function small(): Workload[] {
   const numbers = both("UNNEST(GENERATE_ARRAY(1, 1000)) AS n", "range(1, 1001) AS r(n)");
   const from = (sql: (source: string) => string): Statement =>
     both(sql(textFor(numbers, "googlesql")), sql(textFor(numbers, "duckdb")));

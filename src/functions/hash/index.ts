@@ -25,6 +25,7 @@ export const HASH_FUNCTIONS: readonly FunctionEntry[] = [
       farmhash ??= await import("farmhash-modern");
     },
     // The library takes four times as long to encode text.
-    compute: ([value]: Hashed) => defined(farmhash).bigqueryFingerprint(typeof value === "string" ? Buffer.from(value) : value),
+    compute: ([value]: Hashed) =>
+      defined(farmhash).bigqueryFingerprint(typeof value === "string" ? Buffer.from(value) : value),
   }),
 ];

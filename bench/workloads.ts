@@ -217,6 +217,17 @@ function large({ rowsPerDay }: Sizes): Workload[] {
     ON t.ts = s.ts AND ${day(run).replaceAll("ts ", "t.ts ")} WHEN MATCHED THEN UPDATE SET amount = t.amount + 1
     WHEN NOT MATCHED THEN INSERT (ts, user_id) VALUES (s.ts, s.user_id)`;
   const sum = "SELECT COUNT(*), SUM(amount) FROM b.events";
+  const fromTable = (name: string, selected: (run: number) => string): Workload => ({
+    name,
+    runs: 3,
+    needs,
+    async run(target, run) {
+      const create = (layout: string): string =>
+        `CREATE OR REPLACE TABLE b.made ${layout} AS SELECT ${selected(run)} FROM b.events`;
+      await target.query(both(create("PARTITION BY DATE(ts)"), create("")));
+    },
+    check: "SELECT COUNT(*), SUM(user_id) FROM b.made",
+  });
   return [
     {
       name: "CREATE TABLE AS, large",
@@ -224,16 +235,11 @@ function large({ rowsPerDay }: Sizes): Workload[] {
       run: async (target) => void (await target.query(generated("b.made"))),
       check: "SELECT COUNT(*), SUM(user_id) FROM b.made",
     },
-    {
-      name: "CREATE TABLE AS, from a table",
-      runs: 3,
-      needs,
-      async run(target) {
-        const copy = (layout: string): string => `CREATE OR REPLACE TABLE b.made ${layout} AS SELECT * FROM b.events`;
-        await target.query(both(copy("PARTITION BY DATE(ts)"), copy("")));
-      },
-      check: "SELECT COUNT(*), SUM(user_id) FROM b.made",
-    },
+    fromTable("CREATE TABLE AS, a plain copy", () => "*"),
+    fromTable(
+      "CREATE TABLE AS, one column changed",
+      (run) => `ts, user_id + ${run + 1} AS user_id, kind, amount, path`,
+    ),
     {
       name: "Scan every day",
       runs: 15,

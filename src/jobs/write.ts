@@ -6,7 +6,7 @@ import type { Staging } from "../storage/stage.ts";
 import { runOf } from "./analysis.ts";
 import type { Environment } from "./environment.ts";
 
-export interface Write extends Omit<Staging, "table">, Pick<TableChange, "clear" | "drop"> {
+export interface Write extends Omit<Staging, "table" | "alone">, Pick<TableChange, "clear" | "drop"> {
   /** The table as it is to be. It is committed with the rows, unless it is the existing one. */
   readonly definition: TableDefinition;
   readonly existing?: TableDefinition;
@@ -29,7 +29,8 @@ export function writeRows(env: Environment, write: Write): Promise<Written> {
   const { definition, existing, clear, drop, alsoCommit = [], explain } = write;
   const { storage } = env.warehouse;
   return storage.pinned(async () => {
-    const add = await storage.stager.stage({ ...write, table: definition }, { ...runOf(env), explain });
+    const alone = !existing || clear === "table";
+    const add = await storage.stager.stage({ ...write, table: definition, alone }, { ...runOf(env), explain });
     if (write.approve) await write.approve(add);
     env.signal?.throwIfAborted();
     write.check?.(add);

@@ -23,6 +23,7 @@ import { hasFewValues, rowsAtHand } from "../plan/at-hand.ts";
 import { literal, outputOf } from "../plan/expression.ts";
 import { compute, type Query } from "../plan/relation.ts";
 import { comesGrouped, isBulk } from "./grouped.ts";
+import { sharedSegments } from "./shared-rows.ts";
 import type { Stores } from "./stores.ts";
 
 export interface Staging {
@@ -31,6 +32,8 @@ export interface Staging {
   readonly source: Query;
   /** A decorator: all rows must belong to this partition. */
   readonly partitionId?: string;
+  /** The table will hold these rows and no others. */
+  readonly alone?: boolean;
   /** The rows go to the streaming buffer. */
   readonly buffered?: boolean;
   /** The rows come from the Storage Write API. */
@@ -65,6 +68,13 @@ export class Stager {
   ) {}
 
   async stage(staging: Staging, run: Run): Promise<Segment[]> {
+    const shared = staging.alone ? sharedSegments(staging.table, staging.source) : undefined;
+    const segments = shared ?? (await this.write(staging, run));
+    checkPartitions(segments, staging);
+    return segments;
+  }
+
+  private async write(staging: Staging, run: Run): Promise<Segment[]> {
     const { table, buffered } = staging;
     const { source, key, only } = destinationOf(staging, run.now);
     const { clustering, bounded } = clusteringOf(table);
@@ -72,7 +82,7 @@ export class Stager {
     const atHand = rowsAtHand(source, blockRows) ?? (await this.fetchedIfFew(source, blockRows, run));
     if (atHand?.length === 0) return [];
 
-    const segments = await this.stores.writing(table, async ({ store, firstMark, after }) => {
+    return this.stores.writing(table, async ({ store, firstMark, after }) => {
       const arrangement = { store, firstMark, key, clustering, blockRows };
       const measured = atHand
         ? await this.append(arrangement, table, atHand, bounded)
@@ -95,8 +105,6 @@ export class Stager {
         }),
       );
     });
-    checkPartitions(segments, staging);
-    return segments;
   }
 
   private async fetchedIfFew(source: Query, blockRows: number | undefined, run: Run): Promise<Value[][] | undefined> {

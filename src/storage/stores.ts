@@ -44,9 +44,13 @@ const shapeKey = ({ owner, columns, partitionTime }: Omit<Store, "id">): string 
 
 const keyOfStore = cached((store: Store): string => shapeKey(store));
 
+const DATE_SHARD = /^(.*\D)?\d{6,10}$/;
+
+export const isDateShard = ({ ref }: TableDefinition): boolean => DATE_SHARD.test(ref.tableId);
+
 /** Date shards share a store, so a wildcard over a year of them is one scan. */
 function ownerOf({ ref, uid }: TableDefinition): string {
-  const shard = /^(.*\D)?\d{6,10}$/.exec(ref.tableId);
+  const shard = DATE_SHARD.exec(ref.tableId);
   return shard ? `${datasetName(ref)}.${shard[1] ?? ""}*` : uid;
 }
 

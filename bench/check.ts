@@ -8,9 +8,6 @@ import { MODELS, SETUP } from "./check-models.ts";
 import { SHIKIRI, spawnServer } from "./targets/server.ts";
 import { figure, median, printHeader, printRow } from "./timing.ts";
 
-// Node 20 reads these certificates at every start, which would flatter the ratio.
-delete process.env.NODE_EXTRA_CA_CERTS;
-
 const FILES = 1000;
 const RUNS = { server: 11, catalog: 5 };
 

@@ -1,8 +1,9 @@
 // Bundles the product. Node starts a CommonJS bundle fastest, so `dist` is marked as such.
 
-import { execFileSync } from "node:child_process";
-import { copyFileSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { execFile, execFileSync } from "node:child_process";
+import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
+import { promisify } from "node:util";
 import { build } from "esbuild";
 import { buildConsole } from "./build-console.mjs";
 
@@ -35,7 +36,7 @@ const bundle = (name, options) =>
     outdir: "dist",
     bundle: true,
     platform: "node",
-    target: "node20.19",
+    target: "node26",
     format: "cjs",
     // Libraries that are loaded on first use stay outside, so that starting up does not even read them.
     packages: "external",
@@ -51,16 +52,11 @@ const bundle = (name, options) =>
 
 /** The library's entry names no type from another file, so its own declarations are all that users need. */
 async function declareTypes() {
-  const output = "dist/index.d.ts";
-  // Loading the compiler takes longer than the rest of the build.
-  if (statSync(output, { throwIfNoEntry: false })?.mtimeMs > statSync(ENTRIES.index).mtimeMs) return;
-  const { default: typescript } = await import("typescript");
-  const { outputText, diagnostics } = typescript.transpileDeclaration(readFileSync(ENTRIES.index, "utf8"), {
-    reportDiagnostics: true,
-  });
-  if (diagnostics.length || /^import /m.test(outputText))
+  const alone = ["--ignoreConfig", "--noResolve", "--noCheck", "--isolatedDeclarations"];
+  const output = ["--declaration", "--emitDeclarationOnly", "--outDir", "dist"];
+  await promisify(execFile)(process.execPath, ["node_modules/typescript/bin/tsc", ENTRIES.index, ...alone, ...output]);
+  if (/^import /m.test(readFileSync("dist/index.d.ts", "utf8")))
     throw new Error(`${ENTRIES.index} must declare its types in full.`);
-  writeFileSync(output, outputText);
 }
 
 await Promise.all([

@@ -35,8 +35,7 @@ export async function spawnServer(name: string, command: string): Promise<Server
   const [port, folder] = [await freePort(), mkdtempSync(join(tmpdir(), "shikiri-bench-"))];
   const url = `http://127.0.0.1:${port}`;
   const target = restTarget(name, url);
-  // Node 20 reads these certificates at every start, which no server here needs.
-  const { NODE_EXTRA_CA_CERTS: _certificates, NODE_OPTIONS: _options, ...env } = process.env;
+  const { NODE_OPTIONS: _options, ...env } = process.env;
   const began = performance.now();
   const line = `exec ${command.replaceAll("{port}", String(port)).replaceAll("{dir}", folder)}`;
   const child = spawn("sh", ["-c", line], { env, stdio: "ignore" });

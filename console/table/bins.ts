@@ -1,7 +1,7 @@
 /** Lays partitions out on an axis, with gaps where there are none and several to a bar where there are many. */
 import type { PartitionEntry } from "../../src/api/console/reports.ts";
 import { DAY, HOUR } from "../../src/core/clock.ts";
-import { groupBy, sum } from "../../src/core/collections.ts";
+import { sum } from "../../src/core/collections.ts";
 import { ordinalAt, type Partitioning, partitionIdOf, partitionStart } from "../../src/core/partitioning.ts";
 import type { Layout } from "../data/resources.ts";
 import { formatPartitionDate } from "../ui/format.ts";
@@ -87,7 +87,7 @@ export function layOut(partitions: readonly Placed[], partitioning: Partitioning
   const length = Math.max(Math.max(...places) - first + 1, partitioning.kind === "time" ? FEWEST_BARS : 1);
   const perSlot = Math.ceil(length / MOST_BARS);
   const slots = Math.ceil(length / perSlot);
-  const groups = groupBy(partitions, ({ ordinal }) => Math.floor((ordinal - first) / perSlot));
+  const groups = Map.groupBy(partitions, ({ ordinal }) => Math.floor((ordinal - first) / perSlot));
   return {
     first,
     slots,

@@ -36,7 +36,7 @@ const readPage = (path: string, start: number, count: number, signal?: AbortSign
 
 async function save({ path, fields, name }: Source, format: FileFormat): Promise<void> {
   const parts: BlobPart[] = [format.head(fields)];
-  for (let start = 0, more = true; more; ) {
+  for (let start = 0, more = true; more;) {
     const { rows = [], totalRows } = await readPage(path, start, SAVED_AT_A_TIME);
     const text = rows.map((row) => format.row(row, fields)).join(format.between);
     parts.push(new Blob([start && rows.length ? format.between : "", text]));

@@ -1,5 +1,6 @@
 /** The names that a FROM clause, or the input of a pipe operator, brings into a query. */
 
+import { cached } from "../core/collections.ts";
 import { invalidQuery, type Span } from "../core/errors.ts";
 import { sameName } from "../core/names.ts";
 import { type StructType, structOf } from "../core/types.ts";
@@ -43,23 +44,18 @@ export interface NamedExpr {
 export const NO_NAMES: Names = { columns: [], ranges: [] };
 
 const SHORT_LIST = 16;
-const indexes = new WeakMap<readonly unknown[], Map<string | undefined, unknown[]>>();
+
+type Named = Pick<NamedColumn, "name" | "row">;
+
+const indexOf = cached(
+  (list: readonly Named[]): Map<string | undefined, Named[]> =>
+    Map.groupBy(list, ({ name = "", row }) => (row ? undefined : name.toLowerCase())),
+);
 
 /** The entries of that name, and rows of value tables. A long list is indexed on first use, so must not change. */
-export function entriesNamed<Entry extends Pick<NamedColumn, "name" | "row">>(
-  list: readonly Entry[],
-  name: string,
-): readonly Entry[] {
+export function entriesNamed<Entry extends Named>(list: readonly Entry[], name: string): readonly Entry[] {
   if (list.length <= SHORT_LIST) return list.filter((entry) => entry.row || sameName(entry.name, name));
-  let index = indexes.get(list) as Map<string | undefined, Entry[]> | undefined;
-  if (!index) {
-    index = new Map();
-    for (const entry of list) {
-      const key = entry.row ? undefined : (entry.name?.toLowerCase() ?? "");
-      if (!index.get(key)?.push(entry)) index.set(key, [entry]);
-    }
-    indexes.set(list, index);
-  }
+  const index = indexOf(list) as Map<string | undefined, Entry[]>;
   return [...(index.get(name.toLowerCase()) ?? []), ...(index.get(undefined) ?? [])];
 }
 

@@ -81,7 +81,7 @@ export class Client {
   /** The items of every page of a list. */
   async list<Item>(to: string, property: string): Promise<Item[]> {
     let items: Item[] = [];
-    for (let token: string | undefined = ""; token !== undefined; ) {
+    for (let token: string | undefined = ""; token !== undefined;) {
       const query: string = `${to.includes("?") ? "&" : "?"}maxResults=1000${token && path`&pageToken=${token}`}`;
       const page = await this.call<Record<string, Item[]> & { nextPageToken?: string }>("GET", to + query);
       items = items.concat(page[property] ?? []);

@@ -26,7 +26,7 @@ export function parseCommandLine(command: Command, argv: readonly string[]): { a
     // SQL may start with a comment, which no option's name resembles.
     if (!type && /^--[^=]*\s/.test(written)) args.push(written);
     else if (!type) throw new UsageError(`Unknown option ${token.rawName}.`);
-    else given.set(token.name, [...(given.get(token.name) ?? []), optionValue(token, type)]);
+    else given.getOrInsert(token.name, []).push(optionValue(token, type));
   }
   if (!given.has("help")) checkCount(command, args);
   return { args, options: new Options(given) };

@@ -22,7 +22,7 @@ export function borrowBuffer(bytes: number): Buffer {
 export function returnBuffer(buffer: Buffer): void {
   if (buffer.length < LEAST_BYTES || keptBytes + buffer.length > MOST_KEPT_BYTES) return;
   keptBytes += buffer.length;
-  if (!spare.get(buffer.length)?.push(buffer)) spare.set(buffer.length, [buffer]);
+  spare.getOrInsert(buffer.length, []).push(buffer);
   emptying = emptying?.refresh() ?? setTimeout(empty, KEPT_MS).unref();
 }
 

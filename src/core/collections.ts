@@ -9,17 +9,6 @@ export function firstNotBefore<T>(sorted: readonly T[], isBefore: (item: T) => b
   return low;
 }
 
-export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
-  const groups = new Map<K, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
-
 export function sum<T>(items: Iterable<T>, amount: (item: T) => number): number {
   let total = 0;
   for (const item of items) total += amount(item);
@@ -46,11 +35,5 @@ export function remember<K, V>(cache: Map<K, V>, key: K, value: V, most: number)
 /** A function that is worked out once for each object, which must never change. */
 export function cached<K extends object, V>(compute: (key: K) => V): (key: K) => V {
   const known = new WeakMap<K, V>();
-  return (key) => {
-    const found = known.get(key);
-    if (found !== undefined || known.has(key)) return found as V;
-    const value = compute(key);
-    known.set(key, value);
-    return value;
-  };
+  return (key) => known.getOrInsertComputed(key, compute);
 }

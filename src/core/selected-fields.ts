@@ -22,7 +22,7 @@ function select(fields: readonly Field[], paths: readonly (readonly string[])[])
   for (const [name = "", ...rest] of paths) {
     const field = findField(fields, name);
     if (!field) throw invalid(`Selected field ${name} does not exist in the table's schema.`);
-    wanted.set(field, [...(wanted.get(field) ?? []), rest]);
+    wanted.getOrInsert(field, []).push(rest);
   }
   const chosen = fields.flatMap((field, index) => {
     const below = wanted.get(field);

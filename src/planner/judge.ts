@@ -154,10 +154,9 @@ function boundsUnder(image: ReadonlyMap<Value, Value>, all: AllBounds, falling: 
     if (asText && (low === null || (low as bigint) < FOUR_DIGIT_YEARS)) return [null, null];
     return falling ? [at(high), at(low)] : [at(low), at(high)];
   };
-  const known = mapped.get(all) ?? new WeakMap<object, AllBounds>();
-  const found = known.get(image) ?? all.map((bounds) => bounds && { ...bounds, extents: bounds.extents.map(under) });
-  mapped.set(all, known.set(image, found));
-  return found;
+  return mapped
+    .getOrInsertComputed(all, () => new WeakMap())
+    .getOrInsertComputed(image, () => all.map((bounds) => bounds && { ...bounds, extents: bounds.extents.map(under) }));
 }
 
 const endsOf = cached((all: AllBounds): Value[] =>

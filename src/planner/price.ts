@@ -1,5 +1,5 @@
 /** The bill of a pruned plan: a sum over the catalog, for which no data is read. */
-import { groupBy, sum } from "../core/collections.ts";
+import { sum } from "../core/collections.ts";
 import { LIMITS } from "../core/limits.ts";
 import { leafBytes } from "../core/logical-size.ts";
 import { type TableRef, tableName } from "../core/references.ts";
@@ -45,7 +45,7 @@ export function sharedReads(
     for (const segment of segmentsOf(part)) readers.set(segment, `${readers.get(segment) ?? ""} ${at}`);
   }
   return Array.from(
-    groupBy(readers.keys(), (segment) => readers.get(segment)),
+    Map.groupBy(readers.keys(), (segment) => readers.get(segment)),
     ([key = "", segments]) => {
       const sharing = key
         .trim()
@@ -60,7 +60,7 @@ export function sharedReads(
 function tableBytes(parts: readonly PricedPart[], segmentsOf: (part: PricedPart) => readonly Segment[]): number {
   const [first] = parts;
   if (first && parts.length === 1) return countBytes(segmentsOf(first), first.reads);
-  const sharing = groupBy(parts, (part) => part.charged.length < part.estimated.length && part);
+  const sharing = Map.groupBy(parts, (part) => part.charged.length < part.estimated.length && part);
   const groups = [...sharing.values()].flatMap((group) => sharedReads(group, segmentsOf));
   return sum(groups, ({ segments, reads }) => countBytes(segments, reads));
 }
@@ -95,7 +95,7 @@ export function countMinimums(scans: readonly ScanReport[]): number {
 
 export function price(scans: readonly ScanReport[], others: readonly OtherCharge[]): Bill {
   const parts = ([] as PricedPart[]).concat(...scans.map((report) => report.parts));
-  const tables = [...groupBy(parts, ({ table }) => `${table.uid} ${table.version}`).values()];
+  const tables = [...Map.groupBy(parts, ({ table }) => `${table.uid} ${table.version}`).values()];
   const charges = [...new Map(others.map((charge) => [tableName(charge.ref), charge])).values()];
   const otherBytes = sum(charges, ({ bytes }) => bytes);
   const clustered = parts.some(({ table }) => table.clustering?.length);

@@ -2,7 +2,6 @@
  * Finds, for each scan, conditions that a row must meet to affect the result. The plan itself is left alone, since
  * the engine moves filters as it sees fit. A condition may name columns that its scan lacks; those are unknowns.
  */
-import { groupBy } from "../core/collections.ts";
 import { collationOf, sameType } from "../core/types.ts";
 import { type Column, columnRef, type Expr, FALSE, newColumn, type Output } from "../plan/expression.ts";
 import type { Join, Relation, Scan, Virtual } from "../plan/relation.ts";
@@ -187,12 +186,11 @@ function acrossEqualities(conditions: readonly Condition[]): readonly Condition[
   const live = conditions.flatMap(({ expr, blockedBy }) => (blockedBy ? [] : [expr]));
   const equals = equalColumns(live);
   if (!equals.size) return conditions;
-  const said = groupBy(live, (expr) => onlyColumn(expr)?.id ?? 0);
+  const said = Map.groupBy(live, (expr) => onlyColumn(expr)?.id ?? 0);
   const carried: Condition[] = [];
   for (const [id, exprs] of [...said].map(([id, exprs]) => [id, [...exprs]] as const)) {
     for (const other of equals.get(id) ?? []) {
-      const known = said.get(other.id) ?? [];
-      said.set(other.id, known);
+      const known = said.getOrInsert(other.id, []);
       for (const expr of other.id === id ? [] : exprs) {
         const copy = substitute(expr, (column) => (column.id === id ? columnRef(other) : undefined));
         if (known.some((one) => sameExpr(one, copy))) continue;

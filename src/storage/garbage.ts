@@ -8,7 +8,7 @@ import type { Storage } from "./storage.ts";
 export const STAGED_SEGMENTS = "stagedSegments";
 
 function keep(live: Map<Store, Set<Segment>>, segments: Iterable<Segment>): void {
-  for (const segment of segments) live.set(segment.store, (live.get(segment.store) ?? new Set()).add(segment));
+  for (const segment of segments) live.getOrInsertComputed(segment.store, () => new Set()).add(segment);
 }
 
 export function liveSegments(

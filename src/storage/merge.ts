@@ -1,5 +1,5 @@
 /** Merges small segments, and reclusters. The rows stay the same, so neither the table's version nor any result changes. */
-import { groupBy, sum } from "../core/collections.ts";
+import { sum } from "../core/collections.ts";
 import { isIngestionTime, PARTITIONED_TIME, partitionStart } from "../core/partitioning.ts";
 import { countRows, type Partition, type Segment, writeOfMark } from "../core/segment.ts";
 import type { Table } from "../core/table.ts";
@@ -16,7 +16,7 @@ const ROUND_ROWS = 2_000_000;
 /** A run is what one write put in a partition. Runs of similar size are merged, so each row is moved only a few times. */
 function untidy({ segments }: Partition, clustered: boolean, blockRows: number): Segment[] {
   if (segments.length < 2) return [];
-  const runs = [...groupBy(segments, ({ store, first }) => `${store.id} ${writeOfMark(first)}`).values()]
+  const runs = [...Map.groupBy(segments, ({ store, first }) => `${store.id} ${writeOfMark(first)}`).values()]
     .map((run) => ({ run, rows: countRows(run) }))
     .filter(({ rows }) => clustered || rows < ROW_GROUP / 2)
     .sort((a, b) => b.rows - a.rows);

@@ -164,11 +164,7 @@ export class Stager {
     table.columns.map(storableValue).forEach((storable, at) => {
       if (storable) for (const row of rows) row[at] = storable(row[at] ?? null);
     });
-    const slots = new Map<number, Value[][]>();
-    for (const row of rows) {
-      const slot = key ? slotOf(key.partitioning, row[key.column] ?? null) : 0;
-      if (slots.get(slot)?.push(row) === undefined) slots.set(slot, [row]);
-    }
+    const slots = Map.groupBy(rows, (row) => (key ? slotOf(key.partitioning, row[key.column] ?? null) : 0));
     const measured = [...slots].map(([slot, group]): Measured => {
       const mark = BigInt(firstMark + slot);
       for (const row of group) row.push(mark);

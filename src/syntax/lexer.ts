@@ -79,7 +79,7 @@ export function tokenize(text: string, lexicon: Lexicon): Token[] {
 }
 
 function skipBlanks(text: string, offset: number, lexicon: Lexicon): number {
-  for (let at = offset; ; ) {
+  for (let at = offset; ;) {
     const code = codeAt(text, at);
     let next = at;
     if (code === 32 || code === 10) next++;

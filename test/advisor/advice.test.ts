@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { useServer } from "../support/server.ts";
 
@@ -39,8 +39,8 @@ const createShards = (count) =>
       (_, day) => `CREATE TABLE ${shard(day)} AS SELECT * FROM (${ROWS}) WHERE day = '${date(day)}'`,
     ).join(";"),
   );
-const generate = (query) =>
-  fc.sample(fc.tuple(fc.nat(90), fc.nat(499), fc.nat(6)), { seed: 8, numRuns: 16 }).map((numbers) => query(...numbers));
+const NUMBERS = await fc.sample(fc.tuple(fc.nat(90), fc.nat(499), fc.nat(6)), { seed: 8, numRuns: 16 });
+const generate = (query) => NUMBERS.map((numbers) => query(...numbers));
 const same = (query) => query;
 
 describe("applying the advice saves what was predicted, and keeps the rows", () => {

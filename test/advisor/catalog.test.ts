@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { exportQuery } from "../../src/advisor/check/export-query.ts";
 import { ExportedCatalog } from "../../src/advisor/check/exported.ts";
@@ -78,7 +78,7 @@ test("the true figure of a dry run always lies within the bounds", async () => {
       expect(Math.max(bill[figure], guess[figure])).toBeLessThanOrEqual(bounds[figure][1]);
     }
   };
-  await fc.assert(fc.asyncProperty(queries, holds), { seed: 8, numRuns: 300 });
+  await fc.assert(fc.property(queries, holds), { seed: 8, numRuns: 300 });
 }, 60_000);
 
 test.each([

@@ -112,7 +112,7 @@ describe("tables", () => {
   test("deleting while paging skips nothing", async () => {
     for (const id of ["a", "b", "c", "d", "e"]) await server.dataset.createTable(id, {});
     const seen = [];
-    for (let next = { maxResults: 2, autoPaginate: false }; next; ) {
+    for (let next = { maxResults: 2, autoPaginate: false }; next;) {
       const [tables, following] = await server.dataset.getTables(next);
       for (const table of tables) await table.delete();
       seen.push(tables.map(({ id }) => id).join(""));

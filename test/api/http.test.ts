@@ -1,6 +1,6 @@
 import { get } from "node:http";
 import { gzipSync } from "node:zlib";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Access } from "../../src/api/access.ts";
 import { useServer } from "../support/server.ts";
@@ -105,7 +105,7 @@ describe("requests", () => {
       fc.jsonValue({ maxDepth: 2 }),
       fc.constantFrom("", "__proto__", "9223372036854775807", -1, 1e30, [[]], [null], { toString: 1 }),
     );
-    const property = fc.asyncProperty(
+    const property = fc.property(
       fc.constantFrom(...samples),
       fc.nat(),
       odd,

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { receiveMultipart } from "../../src/api/uploads/multipart.ts";
 import { JOB_TYPES } from "../../src/jobs/registry/job-types.ts";
@@ -36,7 +36,7 @@ test("the client's multipart upload reaches the job, and the file goes when the 
 test("multipart data is kept byte for byte, however it is cut into chunks", async () => {
   const pieces = fc.array(fc.constantFrom("a", "\n", "\r", "--", "--edg", "é")).map((parts) => parts.join(""));
   let files = 0;
-  const property = fc.asyncProperty(
+  const property = fc.property(
     pieces,
     fc.constantFrom("\n", "\r\n"),
     fc.integer({ min: 1, max: 40 }),

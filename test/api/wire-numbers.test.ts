@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { JsonWriter } from "../../src/api/rest/json-writer.ts";
 import { secondsText, writeFloat, writeInteger, writeSeconds } from "../../src/api/rest/numbers.ts";

@@ -1,5 +1,5 @@
 /** The engine serves the JSON functions where it can. It must give what TypeScript gives for the same input. */
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { stringLiteral } from "../../src/core/text/literals.ts";
 import { useSql } from "../support/sql.ts";
@@ -21,7 +21,7 @@ const { document } = fc.letrec<{ document: string }>((tie) => ({
   ),
 }));
 
-const DOCUMENTS = `[${fc.sample(document, { numRuns: 400, seed: 1 }).map(stringLiteral).join(", ")}]`;
+const DOCUMENTS = `[${(await fc.sample(document, { numRuns: 400, seed: 1 })).map(stringLiteral).join(", ")}]`;
 
 const disagreements = (from: string, native: string, computed: string): Promise<unknown> =>
   sql.value(`(SELECT STRING_AGG(FORMAT('%T gives %T, not %T', x, ${native}, ${computed}), '\\n') FROM ${from}

@@ -1,6 +1,6 @@
 /** Wherever arithmetic or a cast runs in the engine, it must give what the exact TypeScript definition gives. */
 import { tmpdir } from "node:os";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
 import { BigQueryError } from "../../src/core/errors.ts";
 import { DECIMALS } from "../../src/core/numbers/decimal.ts";
@@ -55,7 +55,7 @@ function orNull(compute: () => Value): Value {
 
 async function expectAgreement(types: Type[], build: (args: Expr[]) => Expr, define: (row: Row) => Value) {
   const arbitraries = types.map(({ kind }) => fc.option(VALUES[kind] as fc.Arbitrary<Value>, { freq: 30 }));
-  const rows = fc.sample(fc.tuple(...arbitraries), { seed: 1, numRuns: Number(process.env.SAMPLES ?? 150) });
+  const rows = await fc.sample(fc.tuple(...arbitraries), { seed: 1, numRuns: Number(process.env.SAMPLES ?? 150) });
   const columns = types.map((type) => newColumn("argument", type));
   const output = outputOf("result", build(columns.map((column) => columnRef(column))));
   const relation = { kind: "compute", input: { kind: "rows", columns, rows }, outputs: [output] } as const;

@@ -3,7 +3,7 @@
  * separate implementations, so each checks the other.
  */
 import { tmpdir } from "node:os";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
 import { BigQueryError } from "../../src/core/errors.ts";
 import { civilOf, dateOf, daysOf, MAX_DATE, MAX_MICROS, MIN_DATE, MIN_MICROS } from "../../src/core/time/calendar.ts";
@@ -22,7 +22,7 @@ const engine = await Engine.open({ spillDirectory: tmpdir(), readableDirectories
 engine.takesShortcuts = false;
 afterAll(() => engine.close());
 
-const sample = <T>(arbitrary: fc.Arbitrary<T>): T[] =>
+const sample = <T>(arbitrary: fc.Arbitrary<T>): Promise<T[]> =>
   fc.sample(arbitrary, { seed: 1, numRuns: Number(process.env.SAMPLES ?? 100) });
 
 const at = (text: string): bigint => BigInt(Date.parse(text)) * 1000n;
@@ -35,7 +35,7 @@ const CLOCK_CHANGES = [
 ];
 const QUARTER_HOUR = 900_000_000n;
 
-const moments = sample(
+const moments = await sample(
   fc.oneof(
     fc.bigInt(MIN_MICROS, MAX_MICROS),
     fc.bigInt(at("1940-01-01"), at("2060-01-01")),
@@ -76,11 +76,12 @@ async function expectAgreement(type: Type, values: Value[], others: Input[], cal
   expect(rows.some(([, result]) => result !== null)).toBe(true);
 }
 
+const edits = await sample(
+  fc.tuple(fc.nat(30), fc.nat(1), fc.constantFrom("", " ", "0", "2", "6", "9", "-", "T", "Z", ".")),
+);
+
 /** Texts that are well formed, and the same with one character dropped, replaced or added. */
 function damaged(texts: string[]): string[] {
-  const edits = sample(
-    fc.tuple(fc.nat(30), fc.nat(1), fc.constantFrom("", " ", "0", "2", "6", "9", "-", "T", "Z", ".")),
-  );
   const edit = (text: string, [at, cut, added]: (typeof edits)[number]): string =>
     text.slice(0, at % (text.length + 1)) + added + text.slice((at % (text.length + 1)) + cut);
   return texts.flatMap((text, index) => [text, edit(text, edits[index % edits.length] ?? [0, 0, ""])]);

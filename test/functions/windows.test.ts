@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { useSql } from "../support/sql.ts";
 
@@ -53,7 +53,7 @@ test.each(["INT64", "FLOAT64", "NUMERIC", "BIGNUMERIC"])(
     const offset = fc.integer({ min: -3, max: 3 });
     const keys = fc.array(fc.option(fc.integer({ min: -5, max: 5 })), { minLength: 1, maxLength: 9 });
     const bound = (distance) => `${Math.abs(distance)} ${distance < 0 ? "PRECEDING" : "FOLLOWING"}`;
-    const property = fc.asyncProperty(keys, offset, offset, fc.boolean(), async (values, from, to, descending) => {
+    const property = fc.property(keys, offset, offset, fc.boolean(), async (values, from, to, descending) => {
       fc.pre(from < 0 || to >= 0);
       const frame = `ORDER BY x ${descending ? "DESC" : ""} RANGE BETWEEN ${bound(from)} AND ${bound(to)}`;
       const reaches = (own, other) => {

@@ -1,5 +1,5 @@
 /** A small file is read in TypeScript alone. A large one sends its plain lines to the engine. Both must agree. */
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { JSONL, schemaOf, useFiles } from "./support.ts";
 
@@ -191,7 +191,7 @@ test("CSV", async () => {
     { requiredKeys: [] },
   );
   await fc.assert(
-    fc.asyncProperty(columns, choices, options, fc.constantFrom("\n", "\r\n"), (columns, choices, options, newline) => {
+    fc.property(columns, choices, options, fc.constantFrom("\n", "\r\n"), (columns, choices, options, newline) => {
       const quote = options.quote ?? '"';
       const cell = (text: string, choice: number) =>
         choice % 11 === 0
@@ -218,7 +218,7 @@ test("CSV", async () => {
 
 test("JSON Lines", async () => {
   await fc.assert(
-    fc.asyncProperty(columns, choices, fc.boolean(), fc.boolean(), (columns, choices, ignoreUnknownValues, nested) => {
+    fc.property(columns, choices, fc.boolean(), fc.boolean(), (columns, choices, ignoreUnknownValues, nested) => {
       const value = (column, choice: number) =>
         choice % 11 === 0 ? "null" : jsonValue(column.type, textOf(column, choice), choice % 2 === 1);
       const lines = choices.map(([shape = 0, ...row]) => {

@@ -109,9 +109,9 @@ describe.each([
       tsc,
       "--strict",
       "--module",
-      "node16",
+      "nodenext",
       "--target",
-      "es2022",
+      "es2025",
       "esm.mts",
       "cjs.cts",
     );

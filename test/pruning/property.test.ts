@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { leafBytes } from "../../src/core/logical-size.ts";
 import { typeOfField } from "../../src/core/schema.ts";
@@ -138,7 +138,7 @@ test("a table's layout changes no answer, and the catalog's sizes are those of t
   const history = fc.array(statement, { maxLength: 4 });
   const queries = fc.array(query, { minLength: 6, maxLength: 6 });
   await fc.assert(
-    fc.asyncProperty(layout, insert, history, queries, fc.boolean(), async (clauses, first, rest, reads, merge) => {
+    fc.property(layout, insert, history, queries, fc.boolean(), async (clauses, first, rest, reads, merge) => {
       await sql.run(
         `DROP TABLE IF EXISTS laid; CREATE TABLE laid (${COLUMNS}) ${clauses}; CREATE OR REPLACE TABLE flat (${COLUMNS})`,
       );

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { LIMITS } from "../../src/core/limits.ts";
 import { parseLegacyStatement } from "../../src/syntax/legacy/parse.ts";
@@ -84,14 +84,14 @@ describe.each([
     expect(refusal(parse, `SELECT 1${" ".repeat(LIMITS.queryCharacters)}`)).toContain("The query is too large");
   });
 
-  test("any run of tokens parses or is refused", () => {
+  test("any run of tokens parses or is refused", async () => {
     const words =
       "SELECT FROM WHERE JOIN ON AS IN NOT CASE WHEN END OVER WITH |> ( ( ) ) [ ] , . ; * - < > @ ` ' a a 1 1.";
     const texts = fc.array(fc.constantFrom(...words.split(" ")), { maxLength: 14 });
     const outcome = (tokens: string[]): void => {
       expect(refusal(parse, `SELECT ${tokens.join(" ")}`) ?? " at [1:1]").toMatch(/ at \[1:\d+\]/);
     };
-    fc.assert(fc.property(texts, outcome), { seed: 1, numRuns: 3_000 });
+    await fc.assert(fc.property(texts, outcome), { seed: 1, numRuns: 3_000 });
   });
 });
 

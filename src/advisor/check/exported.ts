@@ -108,7 +108,7 @@ async function defineAll(env: Environment, entries: readonly Entry[]): Promise<s
   for (const { projectId, datasetId } of entries.map(refOf)) {
     if (!env.catalog.dataset({ projectId, datasetId })) createDataset(env.catalog, { ref: { projectId, datasetId } });
   }
-  for (let waiting = entries; ; ) {
+  for (let waiting = entries; ;) {
     const failures = new Map<Entry, string>();
     for (const entry of waiting) {
       await define({ ...env, projectId: entry.project }, entry.ddl ?? "").catch((error: unknown) => {

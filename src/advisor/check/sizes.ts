@@ -2,7 +2,7 @@
  * An export gives each partition's rows and bytes, but not how its columns share them. The types narrow that down: a
  * column of fixed size takes at most that for each row, and exactly that if it cannot be NULL.
  */
-import { cached, groupBy, sum } from "../../core/collections.ts";
+import { cached, sum } from "../../core/collections.ts";
 import { FIXED_BYTES, OVERHEAD_BYTES } from "../../core/logical-size.ts";
 import { isSpecialPartition, NULL_PARTITION, UNPARTITIONED } from "../../core/partitioning.ts";
 import type { Field } from "../../core/schema.ts";
@@ -106,7 +106,7 @@ export function boundsOf(plans: readonly Planned[]): NonNullable<Estimate["bound
   let [bytesEstimated, bytesBilledEstimate] = [NOTHING, NOTHING];
   for (const { scans, bill } of plans.filter(({ bill }) => bill.referencedTables.length)) {
     const sampled = scans.some(({ samplePercent }) => samplePercent !== undefined);
-    const tables = groupBy(
+    const tables = Map.groupBy(
       scans.flatMap(({ parts }) => parts),
       ({ table }) => table.uid,
     );

@@ -1,5 +1,5 @@
 /** What each scan kept, in a size that does not grow with the table. */
-import { groupBy, sum } from "../../core/collections.ts";
+import { sum } from "../../core/collections.ts";
 import { leavesOf, type Segment } from "../../core/segment.ts";
 import type { Table } from "../../core/table.ts";
 import { identifiers, partitionExpression } from "../../jobs/system-views/ddl-text.ts";
@@ -67,7 +67,7 @@ function keptOf<Item>(
     return { first: id(from), last: id(to - 1), total: to - from, kept: sum(kept.slice(from, to), Number) };
   });
   const runs: [string, string][] = [];
-  for (let start = kept.indexOf(true); start >= 0 && runs.length < MOST_RUNS; ) {
+  for (let start = kept.indexOf(true); start >= 0 && runs.length < MOST_RUNS;) {
     const gap = kept.indexOf(false, start);
     const end = gap < 0 ? kept.length : gap;
     runs.push([id(start), id(end - 1)]);
@@ -80,7 +80,7 @@ function columnBytes(parts: readonly PricedPart[]): ScanSummary["columns"] {
   const bytes = new Map<string, number>();
   for (const { table, charged, reads } of parts) {
     const names = new Map(table.columns.map(({ id, name }) => [id, name]));
-    for (const [store, segments] of groupBy(charged, (segment) => segment.store)) {
+    for (const [store, segments] of Map.groupBy(charged, (segment) => segment.store)) {
       for (const [at, leaf] of leavesOf(store).entries()) {
         if (!reads(leaf)) continue;
         const name = [names.get(leaf.columnId), ...leaf.path].join(".");

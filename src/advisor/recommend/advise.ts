@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { groupBy, sum } from "../../core/collections.ts";
+import { sum } from "../../core/collections.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { type TableRef, tableName } from "../../core/references.ts";
 import { logicalBytes, segmentsOf } from "../../core/segment.ts";
@@ -43,7 +43,7 @@ export const advise = (env: Environment, options: AdviceOptions = {}): Promise<A
 async function findAdvice(env: Environment, options: AdviceOptions): Promise<Advice> {
   const { pricePerTib = DEFAULT_PRICE_PER_TIB, minTableBytes = 0 } = options;
   const { statements, ...counts } = await workloadOf(env);
-  const readers = groupBy(
+  const readers = Map.groupBy(
     statements.flatMap((statement) => tablesOf(statement).map((table) => ({ table, statement }))),
     ({ table }) => table.uid,
   );

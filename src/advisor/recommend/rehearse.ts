@@ -1,5 +1,5 @@
 /** A table as it would be under another layout, down to its segments. The planner can price it; nothing can read it. */
-import { groupBy, remember } from "../../core/collections.ts";
+import { remember } from "../../core/collections.ts";
 import { describeLayout, partitionOrdinal } from "../../core/partitioning.ts";
 import { segmentsOf } from "../../core/segment.ts";
 import type { Table, TableColumn } from "../../core/table.ts";
@@ -38,7 +38,7 @@ export async function rehearse(
   const source = { ...rest, relation: { ...relation, parts } };
   const segments = await env.warehouse.storage.stager.rehearse({ ...model, ...layout, columns }, source, runOf(env));
   const partitions = Array.from(
-    groupBy(segments, ({ partitionId }) => partitionId),
+    Map.groupBy(segments, ({ partitionId }) => partitionId),
     ([id, segments]) => ({
       id,
       ordinal: partitionOrdinal(layout.partitioning, id),

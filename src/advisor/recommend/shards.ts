@@ -1,6 +1,5 @@
 /** Tables that differ only in the date that ends their names. */
 import type { CatalogReader } from "../../core/catalog-reader.ts";
-import { groupBy } from "../../core/collections.ts";
 import { partitionIdOf, partitionOrdinal, type TimePartitioning } from "../../core/partitioning.ts";
 import { type TableRef, tableName } from "../../core/references.ts";
 import type { Table } from "../../core/table.ts";
@@ -39,7 +38,7 @@ export function familiesOf(tables: readonly Table[], catalog: CatalogReader): Fa
     const shards = catalog
       .tables(wildcard)
       .filter((table) => isShard(table) && wildcardOf(table).tableId === wildcard.tableId);
-    return shards.length > 1 && groupBy(shards, schemaOf).size === 1 ? [{ wildcard, shards }] : [];
+    return shards.length > 1 && Map.groupBy(shards, schemaOf).size === 1 ? [{ wildcard, shards }] : [];
   });
 }
 

@@ -1,7 +1,7 @@
 /** The last 30 days of jobs, planned again as if they ran now, since they stand for next month's. */
 import { setImmediate } from "node:timers/promises";
 import { DAY } from "../../core/clock.ts";
-import { groupBy, sum } from "../../core/collections.ts";
+import { sum } from "../../core/collections.ts";
 import type { Environment, Planning } from "../../jobs/environment.ts";
 import { plan } from "../../jobs/query/prepare.ts";
 import { type Job, jobKey } from "../../jobs/registry/job.ts";
@@ -47,7 +47,7 @@ export async function workloadOf(env: Environment): Promise<Workload> {
   );
   const statements: Statement[] = [];
   let jobsSkipped = 0;
-  for (const [at, same] of [...groupBy(configurations, (each) => JSON.stringify(each)).values()].entries()) {
+  for (const [at, same] of [...Map.groupBy(configurations, (each) => JSON.stringify(each)).values()].entries()) {
     if (at % PLANS_BETWEEN_PAUSES === 0) await setImmediate();
     const configuration = same[0] as QueryConfiguration;
     const { estimate, plannings } = await dryRun(env, configuration);

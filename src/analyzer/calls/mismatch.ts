@@ -16,15 +16,9 @@ export interface Callee<S extends Signature = Signature> extends Pick<FunctionEn
 /** Why one signature does not fit. The words are only put together if no other does. */
 export type Mismatch = () => string;
 
-const normalized = new WeakMap<Signature, readonly Parameter[]>();
-
-export function parametersOf(signature: Signature): readonly Parameter[] {
-  const known = normalized.get(signature);
-  if (known) return known;
-  const parameters = signature.takes.map((taken) => ("pattern" in taken ? taken : { pattern: taken }));
-  normalized.set(signature, parameters);
-  return parameters;
-}
+export const parametersOf = cached((signature: Signature): readonly Parameter[] =>
+  signature.takes.map((taken) => ("pattern" in taken ? taken : { pattern: taken })),
+);
 
 export const takesWords = cached((overloads: readonly Signature[]): boolean =>
   overloads.some((overload) => parametersOf(overload).some(({ pattern }) => pattern.kind === "KEYWORD")),

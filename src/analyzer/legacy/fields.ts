@@ -1,5 +1,6 @@
 /** What a legacy query can name: the leaves of its input, by their dotted paths. */
 
+import { cached } from "../../core/collections.ts";
 import { invalidQuery, type Span } from "../../core/errors.ts";
 import { sameName } from "../../core/names.ts";
 import { BOOL } from "../../core/types.ts";
@@ -65,19 +66,18 @@ export function groupFields(
 ): Map<string, Field[]> {
   const groups = new Map<string, Field[]>();
   for (const field of fields) {
-    for (const key of keysOf(field)) if (!groups.get(key)?.push(field)) groups.set(key, [field]);
+    for (const key of keysOf(field)) groups.getOrInsert(key, []).push(field);
   }
   return groups;
 }
 
-const indexes = new WeakMap<readonly Field[], ReadonlyMap<string, Field[]>>();
+const indexOf = cached(
+  (fields: readonly Field[]): ReadonlyMap<string, Field[]> =>
+    groupFields(fields, (field) => spellingsOf(field).map((key) => key.toLowerCase())),
+);
 
-export function fieldsNamed(fields: readonly Field[], name: string): readonly Field[] {
-  const index =
-    indexes.get(fields) ?? groupFields(fields, (field) => spellingsOf(field).map((key) => key.toLowerCase()));
-  indexes.set(fields, index);
-  return index.get(name.toLowerCase()) ?? [];
-}
+export const fieldsNamed = (fields: readonly Field[], name: string): readonly Field[] =>
+  indexOf(fields).get(name.toLowerCase()) ?? [];
 
 /** The leaves of a record or of a table. */
 export const fieldsUnder = ({ fields }: Source, path: string): Field[] =>

@@ -1,4 +1,5 @@
 /** UNION, INTERSECT and EXCEPT, by position or by name. */
+import { cached } from "../../core/collections.ts";
 import { defined, invalidQuery, type Span } from "../../core/errors.ts";
 import { isGroupable, typeName } from "../../core/types.ts";
 import { columnRef, newColumn } from "../../plan/expression.ts";
@@ -90,15 +91,13 @@ export function alignColumns(
 
 type NameList = readonly (string | undefined)[];
 
-const positions = new WeakMap<NameList, Map<string | undefined, number>>();
+const positionsIn = cached(
+  (names: NameList): Map<string | undefined, number> =>
+    new Map(names.map((other, at) => [other?.toLowerCase(), at] as const).reverse()),
+);
 
 /** Where the name first occurs, or -1. */
-function positionOf(names: NameList, name: string): number {
-  const index =
-    positions.get(names) ?? new Map(names.map((other, at) => [other?.toLowerCase(), at] as const).reverse());
-  positions.set(names, index);
-  return index.get(name.toLowerCase()) ?? -1;
-}
+const positionOf = (names: NameList, name: string): number => positionsIn(names).get(name.toLowerCase()) ?? -1;
 
 const has = (names: NameList, name: string): boolean => positionOf(names, name) >= 0;
 const isRepeat = (name: string, at: number, names: NameList): boolean => positionOf(names, name) < at;

@@ -1,5 +1,4 @@
 /** Sizes straight from the catalog, so that looking at them makes no job. */
-import { groupBy } from "../../core/collections.ts";
 import { isSpecialPartition, partitionExpiresAt, partitionOrdinal } from "../../core/partitioning.ts";
 import { countRows, logicalBytes, type Segment, segmentsOf } from "../../core/segment.ts";
 import type { Table } from "../../core/table.ts";
@@ -53,7 +52,7 @@ export function partitionReport(table: Table, catalog: Catalog): PartitionReport
   const { partitioning, buffer } = table;
   const now = catalog.clock.now();
   const listed = new Map([...table.expiredPartitions, ...table.partitions].map((each) => [each.id, each]));
-  const buffered = groupBy(buffer, ({ partitionId }) => partitionId);
+  const buffered = Map.groupBy(buffer, ({ partitionId }) => partitionId);
   const partitions = [...new Set([...listed.keys(), ...buffered.keys()])]
     .map((id) => ({ id, ordinal: listed.get(id)?.ordinal ?? partitionOrdinal(partitioning, id) }))
     .sort((a, b) => a.ordinal - b.ordinal)

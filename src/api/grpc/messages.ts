@@ -1,5 +1,5 @@
 /** The Storage API's messages. Only their types come from Google's client, which the server never loads. */
-import type { protos } from "@google-cloud/bigquery-storage";
+import type { protos } from "@google-cloud/bigquery-storage-api";
 import protobuf, { type INamespace, type Long } from "protobufjs";
 import { sum } from "../../core/collections.ts";
 import { defined, invalid } from "../../core/errors.ts";

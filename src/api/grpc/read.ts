@@ -131,7 +131,7 @@ class Responses {
     const [field, carrier, bytes] = this.format.carrier;
     const progressAt = (row: number): number =>
       row === end ? after : before + ((after - before) * (row - start)) / (end - start);
-    for (let from = start; from < end; ) {
+    for (let from = start; from < end;) {
       const rowCount = Math.min(this.rowsToTry, end - from);
       const rows = encode(from, from + rowCount);
       const fit = Math.min(Math.ceil((rowCount * RESPONSE_BYTES) / Math.max(sizeOf(rows), 1)), RESPONSE_BYTES);

@@ -116,7 +116,7 @@ export class JsonWriter {
   fraction(value: number, width: number): void {
     this.digits(value, width);
     let { at } = this;
-    for (const least = at - width + 1; at > least && this.bytes[at - 1] === ZERO; ) at--;
+    for (const least = at - width + 1; at > least && this.bytes[at - 1] === ZERO;) at--;
     this.at = at;
   }
 

@@ -155,7 +155,7 @@ const NAMES = Object.keys(DEFINITIONS);
 
 function tokenize(format: string, kind: string): Token[] {
   const tokens: Token[] = [];
-  for (let at = 0; at < format.length; ) {
+  for (let at = 0; at < format.length;) {
     const name = NAMES.find((name) => format.slice(at, at + name.length).toUpperCase() === name);
     const text = name
       ? format.slice(at, at + name.length)

@@ -85,11 +85,11 @@ export class HostFunctions {
   }
 
   render(caller: Caller, call: HostCall, args: readonly Sql[]): Sql {
-    const variants = this.renderings.get(call.fn.compute) ?? new Map<string, Rendering>();
-    this.renderings.set(call.fn.compute, variants);
+    const variants = this.renderings.getOrInsertComputed(call.fn.compute, () => new Map());
     const key = JSON.stringify([call.types, call.safe, call.fn.seesNulls, call.fn.volatile]);
-    const rendering = variants.get(key) ?? (call.fn.offload ? this.offloaded(call) : this.direct(call));
-    variants.set(key, rendering);
+    const rendering = variants.getOrInsertComputed(key, () =>
+      call.fn.offload ? this.offloaded(call) : this.direct(call),
+    );
     if (call.fn.prepare) caller.waits.push(call.fn.prepare());
     return rendering(caller, args);
   }

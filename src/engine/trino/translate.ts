@@ -73,7 +73,7 @@ export function translate(query: Query, run: Run, locate: Locate): Translation {
     columns: query.columns,
   });
   let leftOver: string | undefined;
-  for (let relation = query.relation; ; ) {
+  for (let relation = query.relation; ;) {
     const wanted = new Set([
       ...query.columns.map(({ id }) => id),
       ...freeColumns({ relation: finish(SINGLE_ROW).relation }).keys(),

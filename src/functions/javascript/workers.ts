@@ -38,7 +38,7 @@ class Thread {
     const workerData: Link = { port: port2, replies: this.replies };
     const file = join(import.meta.dirname, "javascript-worker.cjs");
     this.worker = new Worker(file, { workerData, transferList: [port2], execArgv: [] });
-    this.worker.on("error", (error) => this.fail(error)).unref();
+    this.worker.on("error", (error: Error) => this.fail(error)).unref();
     this.port = port1.on("message", (reply: Reply) => this.receive(reply));
     this.port.unref();
   }

@@ -21,7 +21,7 @@ function familyOf(definitions: Definitions): Family {
       type: type as ParameterType,
     }));
     const name = head.slice(0, head.indexOf("("));
-    family.set(name, [...(family.get(name) ?? []), { parameters, body }]);
+    family.getOrInsert(name, []).push({ parameters, body });
   }
   return family;
 }

@@ -29,7 +29,7 @@ export const splitRange = (element: Type, range: Type): Overload => ({
       throw invalidQuery(`Cannot generate arrays with more than ${LIMITS.generatedElements} elements.`);
     }
     const pieces: Value[] = [];
-    for (let start = first; start < end; ) {
+    for (let start = first; start < end;) {
       const next = advance(first, step, BigInt(pieces.length + 1));
       const partial = next > end;
       if (partial && !keepPartial) break;

@@ -1,6 +1,6 @@
 /** Evaluates a statement's changes once, then rewrites only the segments that they touch. */
 import type { AnalyzedChanges } from "../../analyzer/dml/changes.ts";
-import { firstNotBefore, groupBy, sum } from "../../core/collections.ts";
+import { firstNotBefore, sum } from "../../core/collections.ts";
 import { type BigQueryError, defined, invalidQuery } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { isIngestionTime, PARTITIONED_TIME, partitionOrdinal, partitionStart } from "../../core/partitioning.ts";
@@ -76,7 +76,7 @@ function cutAfter(touched: ReadonlyMap<Segment, number>): number | undefined {
 
 /** How many rows of each segment change. */
 function touchedSegments(table: Table, touches: readonly Touch[]): Map<Segment, number> {
-  const stores = groupBy([...segmentsOf(table.partitions), ...table.buffer], ({ store }) => store.id);
+  const stores = Map.groupBy([...segmentsOf(table.partitions), ...table.buffer], ({ store }) => store.id);
   for (const segments of stores.values()) segments.sort((a, b) => a.first - b.first);
   const touched = new Map<Segment, number>();
   for (const { store, mark, rows } of touches.filter(({ rows }) => rows > 0)) {

@@ -3,7 +3,6 @@
  * a scratch table. A few come to TypeScript, which saves three statements. Those that follow from each row alone need no list.
  */
 import { ACTIONS, type AnalyzedChanges } from "../../analyzer/dml/changes.ts";
-import { groupBy } from "../../core/collections.ts";
 import { countRows, type Segment, segmentsOf } from "../../core/segment.ts";
 import type { Table } from "../../core/table.ts";
 import { BOOL, INT64 } from "../../core/types.ts";
@@ -93,7 +92,7 @@ async function fewChanges(engine: Engine, table: Table, query: Query, run: Run):
   const changes = listed.rows();
   return {
     touches: async () =>
-      [...groupBy(changes, ([store, mark]) => `${store} ${mark}`).values()].map((group) => {
+      [...Map.groupBy(changes, ([store, mark]) => `${store} ${mark}`).values()].map((group) => {
         const [store, mark] = group[0] ?? [];
         const rows = new Set(group.flatMap(([, , number]) => number ?? [])).size;
         return touchOf([

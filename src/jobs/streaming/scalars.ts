@@ -18,7 +18,8 @@ export type ScalarReader = (json: JsonScalar) => Value;
 export function scalarReader(type: Type, rounding?: RoundingMode): ScalarReader {
   switch (type.kind) {
     case "STRING":
-      return (json) => wellFormed(String(json));
+      // JSON can spell half a surrogate pair, which UTF-8 cannot.
+      return (json) => String(json).toWellFormed();
     case "INT64":
       return readInteger;
     case "FLOAT64":
@@ -48,9 +49,6 @@ export function scalarReader(type: Type, rounding?: RoundingMode): ScalarReader 
 function bad(typeName: string, json: JsonScalar): never {
   throw invalid(`Cannot convert value to ${typeName} (bad value): ${json}`);
 }
-
-/** JSON can spell half a surrogate pair, which UTF-8 cannot. */
-const wellFormed = (text: string): string => (/[\ud800-\udfff]/.test(text) ? text.replace(/\p{Cs}/gu, "\ufffd") : text);
 
 const readInteger = (json: JsonScalar): bigint =>
   Number.isSafeInteger(json) ? BigInt(json) : (parseInt64(String(json)) ?? bad("integer", json));

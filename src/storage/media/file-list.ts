@@ -57,7 +57,7 @@ export class FileList {
         const file = this.files[this.indexOf(write)];
         if (!file || file.firstWrite > write) lost(write);
         else {
-          if (held.get(file)?.push(segment) === undefined) held.set(file, [segment]);
+          held.getOrInsert(file, []).push(segment);
           write = file.lastWrite;
         }
       }

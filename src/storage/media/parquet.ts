@@ -63,9 +63,7 @@ export class ParquetFiles implements Medium {
   }
 
   private listOf({ id }: Pick<Store, "id">): FileList {
-    const list = this.lists.get(id) ?? new FileList(storeTable({ id }));
-    this.lists.set(id, list);
-    return list;
+    return this.lists.getOrInsertComputed(id, () => new FileList(storeTable({ id })));
   }
 
   async recover(): Promise<number[]> {

@@ -1,5 +1,4 @@
 /** The engine's file readers as relations. */
-import { groupBy } from "../../../core/collections.ts";
 import { elementTypeOfField, type Field, typeOfField } from "../../../core/schema.ts";
 import { INT64, type Type } from "../../../core/types.ts";
 import type { Value } from "../../../core/values.ts";
@@ -55,7 +54,7 @@ export const fileColumns = (fields: readonly Field[]): Column[] => [
 export function partsQuery(parts: readonly Part[], fields: readonly Field[]): Query {
   const columns = fileColumns(fields);
   const keyOf = ({ reader, path }: Part): string => (reader.alone ? path : (reader.key ?? JSON.stringify(reader)));
-  const selects = [...groupBy(parts, keyOf).values()].map((group) => {
+  const selects = [...Map.groupBy(parts, keyOf).values()].map((group) => {
     const { reader, file } = group[0] as Part;
     const number = group.length > 1 ? `[${group.map((part) => part.file)}][file_index::BIGINT + 1]` : `${file}`;
     const values = file === undefined ? reader.values : [...reader.values, number];

@@ -38,7 +38,7 @@ export class Validity {
 
   /** Marks the rows from `row` on as NULL where the engine's mask does between `start` and `end`. */
   addNulls(mask: Uint8Array, start: number, end: number, row: number): void {
-    for (let from = start; from < end; ) {
+    for (let from = start; from < end;) {
       const count = Math.min(8 - (from & 7), end - from);
       const nulls = (~(mask[from >> 3] as number) >> (from & 7)) & ((1 << count) - 1);
       if (nulls) this.clearBits(row + from - start, nulls);

@@ -94,7 +94,7 @@ function fetchPages(entries: Uint32Array): Page[] {
     ofRows[row] = page;
   }
   const sorted = [...pages.values()].sort((a, b) => a.address - b.address);
-  for (let at = 0; at < sorted.length; ) at = fetchNeighbours(entries, sorted, at);
+  for (let at = 0; at < sorted.length;) at = fetchNeighbours(entries, sorted, at);
   return ofRows;
 }
 

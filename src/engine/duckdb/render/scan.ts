@@ -47,14 +47,8 @@ export function sourcesOf({ parts, columns }: Scan): Source[] {
   return sources;
 }
 
-function groupByStore(segments: readonly Segment[], splitUnplaced: boolean): Map<number, Segment[]> {
-  const groups = new Map<number, Segment[]>();
-  for (const segment of segments) {
-    const key = segment.store.id * 2 + (splitUnplaced && segment.unplaced ? 1 : 0);
-    if (groups.get(key)?.push(segment) === undefined) groups.set(key, [segment]);
-  }
-  return groups;
-}
+const groupByStore = (segments: readonly Segment[], splitUnplaced: boolean): Map<number, Segment[]> =>
+  Map.groupBy(segments, ({ store, unplaced }) => store.id * 2 + (splitUnplaced && unplaced ? 1 : 0));
 
 export function renderScan(scan: Scan, renderer: Renderer): Block {
   const sources = sourcesOf(scan);

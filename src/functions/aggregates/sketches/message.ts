@@ -27,7 +27,7 @@ export class MessageReader {
     bytes: Uint8Array,
     private readonly refuse: () => never,
   ) {
-    for (const cursor = { at: 0 }; cursor.at < bytes.length; ) {
+    for (const cursor = { at: 0 }; cursor.at < bytes.length;) {
       const [tag, value] = [this.varint(bytes, cursor), this.varint(bytes, cursor)];
       if (tag % 8 === 0) this.fields.set(tag / 8, value);
       else if (tag % 8 !== 2 || cursor.at + value > bytes.length) refuse();
@@ -51,7 +51,7 @@ export class MessageReader {
   numbers(field: number): number[] {
     const bytes = this.bytes(field);
     const numbers: number[] = [];
-    for (const cursor = { at: 0 }; cursor.at < bytes.length; ) numbers.push(this.varint(bytes, cursor));
+    for (const cursor = { at: 0 }; cursor.at < bytes.length;) numbers.push(this.varint(bytes, cursor));
     return numbers;
   }
 

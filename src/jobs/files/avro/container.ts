@@ -37,29 +37,20 @@ interface Codec {
   expand(bytes: Buffer): Buffer;
 }
 
+const bounded =
+  (expand: (bytes: Buffer, options: { maxOutputLength: number }) => Buffer): Codec["expand"] =>
+  (bytes) => {
+    try {
+      return expand(bytes, { maxOutputLength: MOST_BLOCK_BYTES });
+    } catch (error) {
+      throw error instanceof RangeError ? new Error("a block is too large") : error;
+    }
+  };
+
 async function codecNamed(name: string): Promise<Codec> {
   if (name === "null") return { expand: (bytes) => bytes };
-  if (name === "deflate") {
-    return {
-      compress: zlib.deflateRawSync,
-      expand: (bytes) => zlib.inflateRawSync(bytes, { maxOutputLength: MOST_BLOCK_BYTES }),
-    };
-  }
-  if (name === "zstandard") {
-    const { Decompress } = await import("fzstd");
-    return {
-      expand(bytes) {
-        const parts: Uint8Array[] = [];
-        let size = 0;
-        new Decompress((part) => {
-          size += part.length;
-          if (size > MOST_BLOCK_BYTES) throw new Error("a block is too large");
-          parts.push(part);
-        }).push(bytes, true);
-        return Buffer.concat(parts);
-      },
-    };
-  }
+  if (name === "deflate") return { compress: zlib.deflateRawSync, expand: bounded(zlib.inflateRawSync) };
+  if (name === "zstandard") return { expand: bounded(zlib.zstdDecompressSync) };
   if (name !== "snappy") throw notImplemented(`The Avro codec ${name}`);
   const snappy = (await import("snappyjs")).default;
   const checksum = (bytes: Buffer): Buffer => Buffer.from(zlib.crc32(bytes).toString(16).padStart(8, "0"), "hex");

@@ -1,5 +1,4 @@
 /** Autodetection for CSV: the delimiter, the header, and the columns. */
-import { groupBy } from "../../../core/collections.ts";
 import { type Field, type FieldKind, findField } from "../../../core/schema.ts";
 import type { SourceFile } from "../../files/objects.ts";
 import { columnName } from "../column-names.ts";
@@ -79,7 +78,7 @@ async function likeliestSample(file: SourceFile, set: FileSet, skip: number): Pr
     }
     const rows = records.map((record) => (record.trim() ? cellsIfAny(record, dialect) : []));
     const [commonest = []] = [
-      ...groupBy(
+      ...Map.groupBy(
         rows.filter((row) => row.length),
         (row) => row.length,
       ).values(),

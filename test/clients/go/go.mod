@@ -1,6 +1,6 @@
 module shikiri.test/clients
 
-go 1.26.0
+go 1.27.0
 
 require (
 	cloud.google.com/go v0.123.0

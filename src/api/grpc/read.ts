@@ -4,7 +4,7 @@ import { borrowBuffer, returnBuffer } from "../../core/buffer-pool.ts";
 import { invalid } from "../../core/errors.ts";
 import { MIB } from "../../core/sizes.ts";
 import { avroEncoding } from "../../jobs/files/avro/encode.ts";
-import { parseProjectPath, parseTablePath } from "../../jobs/storage-api/names.ts";
+import { parseJobStream, parseProjectPath, parseTablePath } from "../../jobs/storage-api/names.ts";
 import { ReadSessions, type StreamRows } from "../../jobs/storage-api/read-sessions.ts";
 import type { Piece, ReadSource, RowRange } from "../../jobs/storage-api/read-source.ts";
 import type { Warehouse } from "../../jobs/warehouse.ts";
@@ -47,25 +47,35 @@ const MOST_RESPONSE_BYTES = 3 * RESPONSE_BYTES;
 /** The engine's vectors have this many rows, and whole ones are quickest to encode. */
 const VECTOR_ROWS = 2048;
 
-async function formatOf({ dataFormat, readOptions }: Session, { fields, whole }: ReadSource): Promise<Format> {
+function arrowFormat({ fields, whole }: ReadSource, notes: Response): Format {
+  const encoder = new ArrowEncoder(fields, whole);
+  return {
+    schema: { arrowSchema: { serializedSchema: encoder.schema } },
+    async read(piece, signal) {
+      const range = await piece.packed(signal);
+      return { ...range, data: (start, end) => encoder.batch(range.data.slice(start, end)) };
+    },
+    carrier: ["arrowRecordBatch", "ArrowRecordBatch", "serializedRecordBatch"],
+    notes,
+  };
+}
+
+const jobFormat = async (source: ReadSource): Promise<Format> =>
+  arrowFormat(source, { totalEstimatedRowCount: source.rows });
+
+async function formatOf({ dataFormat, readOptions }: Session, source: ReadSource): Promise<Format> {
   // Rows are never compressed. A client that asked for it is told so, in the way that the API provides.
   const notes = readOptions?.responseCompressionCodec ? { uncompressedByteSize: -1 } : {};
   switch (enumName(`${PACKAGE}.DataFormat`, dataFormat)) {
-    case "ARROW": {
-      const encoder = new ArrowEncoder(fields, whole);
-      return {
-        schema: { arrowSchema: { serializedSchema: encoder.schema } },
-        async read(piece, signal) {
-          const range = await piece.packed(signal);
-          return { ...range, data: (start, end) => encoder.batch(range.data.slice(start, end)) };
-        },
-        carrier: ["arrowRecordBatch", "ArrowRecordBatch", "serializedRecordBatch"],
-        notes,
-      };
-    }
+    case "ARROW":
+      return arrowFormat(source, notes);
     case "AVRO": {
       const displayNames = readOptions?.avroSerializationOptions?.enableDisplayNameAttribute ?? false;
-      const { schema, encode } = await avroEncoding(fields, { logicalTypes: true, name: "__root__", displayNames });
+      const { schema, encode } = await avroEncoding(source.fields, {
+        logicalTypes: true,
+        name: "__root__",
+        displayNames,
+      });
       return {
         schema: { avroSchema: { schema: JSON.stringify(schema) } },
         async read(piece, signal) {
@@ -152,7 +162,12 @@ export function readMethods(warehouse: Warehouse): Record<string, Implementation
   return {
     CreateReadSession: (request: CreateRequest) => createSession(sessions, request),
     async *ReadRows({ readStream, offset }: ReadRequest, signal: AbortSignal) {
-      const { format } = sessions.sessionOf(readStream);
+      const job = parseJobStream(readStream);
+      const session = job ? await sessions.ofJob(readStream, job, jobFormat) : sessions.sessionOf(readStream);
+      if (!session) return;
+      const { format, source } = session;
+      // Only a job has a stream without rows, and no other way to give its schema.
+      if (!source.rows) yield { ...format.notes, ...format.schema };
       const responses = new Responses(format);
       const pieces = sessions.read(readStream, numberOf(offset), (piece) => format.read(piece, signal));
       for await (const rows of pieces) yield* responses.of(rows);

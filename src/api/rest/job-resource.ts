@@ -1,7 +1,6 @@
 /** REST's `Job`. */
-import { BigQueryError } from "../../core/errors.ts";
 import { USER } from "../../jobs/analysis.ts";
-import { type ErrorEntry, type Job, type JobRef, jobName } from "../../jobs/registry/job.ts";
+import { type Job, type JobRef, jobName } from "../../jobs/registry/job.ts";
 import type { JsonObject } from "../../jobs/resources/shapes.ts";
 import { etagOf, selfLink } from "./resource.ts";
 
@@ -48,14 +47,4 @@ export function jobResource(job: Job, origin: string): JsonObject {
       [type]: { totalSlotMs, ...(statistics?.[type] as JsonObject | undefined) },
     },
   };
-}
-
-const errorOf = ({ reason, message, location }: ErrorEntry, causes?: BigQueryError[]): BigQueryError =>
-  new BigQueryError(reason, message, { location, causes });
-
-/** For the methods that report a job's failure as their own. */
-export function throwIfFailed({ errorResult, errors = [] }: Job): void {
-  if (!errorResult) return;
-  const causes = errors.slice(1).map((entry) => errorOf(entry));
-  throw errorOf(errorResult, causes);
 }

@@ -1,13 +1,13 @@
 import * as v from "valibot";
 import { SECOND } from "../../core/clock.ts";
 import { invalid } from "../../core/errors.ts";
-import type { Job } from "../../jobs/registry/job.ts";
+import { type Job, throwIfFailed } from "../../jobs/registry/job.ts";
 import type { Submitted } from "../../jobs/registry/registry.ts";
 import { type JsonObject, object, read, text } from "../../jobs/resources/shapes.ts";
 import { readResource } from "../http/body.ts";
 import type { Call, Route } from "../http/route.ts";
 import { waitAtMost } from "../wait.ts";
-import { jobResource, stateOf, throwIfFailed } from "./job-resource.ts";
+import { jobResource, stateOf } from "./job-resource.ts";
 import { PAGING, pageOf } from "./paging.ts";
 import { PROJECT } from "./resource.ts";
 

@@ -2,14 +2,14 @@
 import * as v from "valibot";
 import { SECOND } from "../../core/clock.ts";
 import { invalid } from "../../core/errors.ts";
-import { type Job, jobName } from "../../jobs/registry/job.ts";
+import { type Job, jobName, throwIfFailed } from "../../jobs/registry/job.ts";
 import type { Submitted } from "../../jobs/registry/registry.ts";
 import { queryStatisticsOf } from "../../jobs/registry/summary.ts";
 import { schemaResource } from "../../jobs/resources/schema.ts";
-import { integer, read, text } from "../../jobs/resources/shapes.ts";
+import { choice, integer, read, text } from "../../jobs/resources/shapes.ts";
 import { readResource } from "../http/body.ts";
 import type { Call, Route } from "../http/route.ts";
-import { referenceOf, slotMsOf, throwIfFailed, timesOf } from "./job-resource.ts";
+import { referenceOf, slotMsOf, timesOf } from "./job-resource.ts";
 import { settle } from "./jobs.ts";
 import { PROJECT } from "./resource.ts";
 import { formatOptionsShape, type PageRequest, pageRequestOf, ROW_PARAMETERS, timestampFormatOf } from "./rows.ts";
@@ -27,6 +27,9 @@ const requestShape = v.object({
   maxResults: count,
   timeoutMs: count,
   formatOptions: v.optional(formatOptionsShape),
+  queryResultsFormat: choice("STRUCT_ENCODING", "ARROW"),
+  // Arrow says of each batch whether it is compressed, so a client can read one that is not.
+  arrowSerializationOptions: v.optional(v.object({ bufferCompression: choice("LZ4_FRAME", "ZSTD") })),
   location: text,
   requestId: text,
 });
@@ -36,7 +39,10 @@ const waitOf = (timeoutMs = DEFAULT_WAIT_MS): number => Math.min(timeoutMs, LONG
 
 async function query(call: Call): Promise<object> {
   const resource = await readResource(call.request);
-  const { maxResults, timeoutMs, formatOptions, location, requestId } = read(requestShape, resource);
+  const { maxResults, timeoutMs, formatOptions, queryResultsFormat, location, requestId } = read(
+    requestShape,
+    resource,
+  );
   const { dryRun, jobTimeoutMs, labels, reservation, ...rest } = resource;
   const options = Object.fromEntries(Object.entries(rest).filter(([name]) => !NOT_CONFIGURATION.has(name)));
   const configuration = { query: options, dryRun, jobTimeoutMs, labels, reservation };
@@ -48,14 +54,15 @@ async function query(call: Call): Promise<object> {
   }
 
   const job = await settle(submitted, waitOf(timeoutMs));
-  const { totalBytesBilled, dmlStats, schema } = queryStatisticsOf(job);
+  const { statementType, totalBytesBilled, dmlStats, schema } = queryStatisticsOf(job);
   const envelope = {
     kind: "bigquery#queryResponse",
     queryId: referenceOf(job).jobId,
     location: job.ref.location,
     sessionInfo: job.statistics?.sessionInfo,
-    ...{ totalBytesBilled, dmlStats, schema, totalSlotMs: slotMsOf(job), ...timesOf(job) },
+    ...{ statementType, totalBytesBilled, dmlStats, schema, totalSlotMs: slotMsOf(job), ...timesOf(job) },
   };
+  if (queryResultsFormat === "ARROW") return arrowReply(call, job, envelope, maxResults);
   return resultsReply(call, job, envelope, { start: 0, maxResults, timestamps: timestampFormatOf(formatOptions) });
 }
 
@@ -67,17 +74,28 @@ async function getQueryResults(call: Call): Promise<object> {
   return resultsReply(call, job, { kind: "bigquery#getQueryResultsResponse" }, request);
 }
 
-function resultsReply({ pages }: Call, job: Job, head: object, request: PageRequest): object | Promise<object> {
+function envelopeOf(job: Job, head: object): object {
   throwIfFailed(job);
   const { totalBytesProcessed, cacheHit, numDmlAffectedRows } = queryStatisticsOf(job);
-  const envelope = {
+  return {
     ...head,
     jobReference: referenceOf(job),
     jobComplete: job.endedAt !== undefined,
     ...{ totalBytesProcessed, cacheHit, numDmlAffectedRows },
   };
+}
+
+function resultsReply({ pages }: Call, job: Job, head: object, request: PageRequest): object | Promise<object> {
+  const envelope = envelopeOf(job, head);
   if (!job.resultTable) return envelope;
   return pages.reply(job.resultTable, request, ({ fields }) => ({ ...envelope, schema: schemaResource(fields) }));
+}
+
+async function arrowReply({ pages }: Call, job: Job, head: object, maxResults: number | undefined): Promise<object> {
+  const envelope = envelopeOf(job, head);
+  if (!job.resultTable) return envelope;
+  const { arrowPage } = await import("./arrow-page.ts");
+  return { ...envelope, schema: undefined, ...arrowPage(await pages.whole(job.resultTable), maxResults) };
 }
 
 export const QUERY_ROUTES: readonly Route[] = [

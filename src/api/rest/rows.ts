@@ -18,11 +18,11 @@ export interface PageRequest {
 }
 
 /** A page ends with the row that takes it past this size. */
-const PAGE_BYTES = 10 * MIB;
+export const PAGE_BYTES = 10 * MIB;
 /** The engine decodes this many at once. */
 const ROWS_AT_A_TIME = 2048;
 /** Rows may be huge, so no more are taken at once than this many times those that have been seen. */
-const GROWTH = 32;
+export const GROWTH = 32;
 
 export const ROW_PARAMETERS = [
   ...PAGING,

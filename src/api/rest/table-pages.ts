@@ -37,6 +37,10 @@ export class TablePages {
     return reply;
   }
 
+  async whole(ref: TableRef): Promise<ResultSet> {
+    return this.warehouse.results.get(ref) ?? this.read(ref);
+  }
+
   private async read(ref: TableRef): Promise<ResultSet> {
     const env = this.warehouse.environment(ref.projectId);
     const virtual = virtualTable(env, ref);

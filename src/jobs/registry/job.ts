@@ -1,4 +1,4 @@
-import type { BigQueryError, Reason } from "../../core/errors.ts";
+import { BigQueryError, type Reason } from "../../core/errors.ts";
 import type { TableRef } from "../../core/references.ts";
 import type { JsonObject } from "../resources/shapes.ts";
 
@@ -62,3 +62,13 @@ export const failureOf = (error: BigQueryError): Pick<Job, "errorResult" | "erro
   errorResult: errorEntry(error),
   errors: errorEntries(error),
 });
+
+const errorOf = ({ reason, message, location }: ErrorEntry, causes?: BigQueryError[]): BigQueryError =>
+  new BigQueryError(reason, message, { location, causes });
+
+/** For the methods that report a job's failure as their own. */
+export function throwIfFailed({ errorResult, errors = [] }: Job): void {
+  if (!errorResult) return;
+  const causes = errors.slice(1).map((entry) => errorOf(entry));
+  throw errorOf(errorResult, causes);
+}

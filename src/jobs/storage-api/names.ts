@@ -40,3 +40,10 @@ export function parseStreamName(name: string): StreamName {
   if (!table) throw invalid(`Invalid stream name '${name}'. Expected ${TABLE_FORM}/streams/{stream}.`);
   return { name, table, id };
 }
+
+/** Undefined for a read stream that is not a job's. */
+export function parseJobStream(name: string): { projectId: string; jobId: string } | undefined {
+  const [, projectId, jobId] =
+    /^projects\/([^/]+)\/locations\/[^/]+\/jobs\/([^/]+)\/streams\/_default$/.exec(name) ?? [];
+  return projectId && jobId ? { projectId, jobId } : undefined;
+}

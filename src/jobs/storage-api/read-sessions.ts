@@ -3,8 +3,9 @@ import { randomUUID } from "node:crypto";
 import { sum } from "../../core/collections.ts";
 import { BigQueryError, defined, invalid } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
-import type { TableRef } from "../../core/references.ts";
+import { type TableRef, tableName } from "../../core/references.ts";
 import { atOneInstant } from "../analysis.ts";
+import { type JobRef, jobName, throwIfFailed } from "../registry/job.ts";
 import type { Warehouse } from "../warehouse.ts";
 import { deal, pieceRows, type StreamCounts, streamCount } from "./pieces.ts";
 import { openSource, type Piece, type ReadOptions, type ReadSource, type RowRange } from "./read-source.ts";
@@ -27,6 +28,7 @@ export interface StreamRows<Data> extends RowRange<Data> {
   readonly progress: readonly [number, number];
 }
 
+type FormatOf<Format> = (source: ReadSource) => Promise<Format>;
 type Getter<Data> = (piece: Piece) => Promise<RowRange<Data>>;
 
 export class ReadSessions<Format> {
@@ -45,18 +47,55 @@ export class ReadSessions<Format> {
     projectId: string,
     options: ReadOptions,
     counts: StreamCounts,
-    formatOf: (source: ReadSource) => Promise<Format>,
+    formatOf: FormatOf<Format>,
   ): Promise<ReadSession<Format>> {
     if (counts.most < 0 || counts.preferred < 0) throw invalid("Stream counts must not be negative.");
     if (counts.most && counts.most < counts.preferred) {
       throw invalid("max_stream_count must be greater than or equal to preferred_min_stream_count.");
     }
-    const { catalog, clock, storage } = this.warehouse;
+    const location = (this.warehouse.catalog.dataset(options.table)?.location ?? "US").toLowerCase();
+    const name = `projects/${projectId}/locations/${location}/sessions/${randomUUID()}`;
+    return this.open(name, projectId, options, formatOf, (session) => {
+      const count = streamCount(counts, session.source.rows, session.source.segments.length);
+      for (const run of deal(piecesOf(session.source, count), count)) addStream(session, run);
+    });
+  }
+
+  /**
+   * The session behind a job's one stream, once the job has ended. Undefined if it has no result. The first call makes
+   * it, so that a later one resumes in the same rows.
+   */
+  async ofJob(
+    stream: string,
+    { projectId, jobId }: Omit<JobRef, "location">,
+    formatOf: FormatOf<Format>,
+  ): Promise<ReadSession<Format> | undefined> {
+    const job = await this.warehouse.jobs.find(projectId, jobId).done;
+    if (job.type !== "query") throw invalid(`Job ${jobName(job.ref)} is not a query job.`);
+    throwIfFailed(job);
+    const table = job.resultTable;
+    if (!table) return undefined;
+    const name = sessionName(stream);
+    const known = this.sessions.get(name);
+    if (known && !this.hasEnded(known) && tableName(known.table) === tableName(table)) return known;
+    this.sessions.delete(name);
+    return this.open(name, projectId, { table, selectedFields: [], rowRestriction: "" }, formatOf, (session) => {
+      session.streams.set(stream, piecesOf(session.source, Math.min(session.source.rows, 1)));
+    });
+  }
+
+  private open(
+    name: string,
+    projectId: string,
+    options: ReadOptions,
+    formatOf: FormatOf<Format>,
+    addStreams: (session: ReadSession<Format>) => void,
+  ): Promise<ReadSession<Format>> {
+    const { clock, storage } = this.warehouse;
     return storage.pinned(async () => {
       const source = await openSource(atOneInstant(this.warehouse.environment(projectId)), options);
-      const dataset = catalog.dataset(options.table);
       const session: ReadSession<Format> = {
-        name: `projects/${projectId}/locations/${(dataset?.location ?? "US").toLowerCase()}/sessions/${randomUUID()}`,
+        name,
         expiresAt: clock.now() + LIMITS.readSessionLifeMs,
         source,
         format: await formatOf(source),
@@ -64,12 +103,11 @@ export class ReadSessions<Format> {
         table: options.table,
         counts: new Map(),
       };
-      const count = streamCount(counts, source.rows, source.segments.length);
-      const pieces = count ? source.cut(pieceRows(source.rows, source.bytes, count)) : [];
-      for (const run of deal(pieces, count)) addStream(session, run);
-      this.sessions.set(session.name, session);
+      addStreams(session);
+      // Another reader of the same job may have come first.
+      const kept = this.sessions.getOrInsert(name, session);
       this.sweep();
-      return session;
+      return kept;
     });
   }
 
@@ -86,9 +124,7 @@ export class ReadSessions<Format> {
   }
 
   sessionOf(stream: string): ReadSession<Format> {
-    const name = /^(projects\/[^/]+\/locations\/[^/]+\/sessions\/[^/]+)\/streams\/[^/]+$/.exec(stream)?.[1];
-    if (!name) throw invalid(`Invalid read stream name '${stream}'.`);
-    const session = this.sessions.get(name);
+    const session = this.sessions.get(sessionName(stream));
     if (!session?.streams.has(stream)) {
       throw new BigQueryError("notFound", `Not found: Read stream ${stream}. Its session may have expired.`);
     }
@@ -146,6 +182,15 @@ export class ReadSessions<Format> {
     });
   }
 }
+
+function sessionName(stream: string): string {
+  const name = /^(projects\/[^/]+\/locations\/[^/]+\/(?:sessions|jobs)\/[^/]+)\/streams\/[^/]+$/.exec(stream)?.[1];
+  if (!name) throw invalid(`Invalid read stream name '${stream}'.`);
+  return name;
+}
+
+const piecesOf = (source: ReadSource, streams: number): Piece[] =>
+  streams ? source.cut(pieceRows(source.rows, source.bytes, streams)) : [];
 
 function addStream({ name, streams }: ReadSession<unknown>, pieces: readonly Piece[]): string {
   const stream = `${name}/streams/${streams.size}`;

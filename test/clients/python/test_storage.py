@@ -58,6 +58,21 @@ def test_to_dataframe_keeps_the_order_of_a_large_result(client, reader):
     assert frame.id.tolist() == list(range(600000, 0, -1))
 
 
+def test_a_query_that_asks_for_arrow_gets_the_same_rows(client, reader):
+    as_arrow = client.query_and_wait(EVERY_TYPE, query_results_format="ARROW", compression_codec="LZ4_FRAME").to_arrow()
+    as_json = client.query_and_wait(EVERY_TYPE).to_arrow(create_bqstorage_client=False)
+    as_arrow.validate(full=True)
+    assert as_arrow.num_rows == 3000
+    assert as_arrow.to_pylist() == as_json.to_pylist()
+
+
+def test_a_long_arrow_result_goes_on_in_the_stream_of_its_job(client, reader):
+    query = "SELECT id FROM UNNEST(GENERATE_ARRAY(1, 1000000)) AS id, UNNEST([1, 2]) ORDER BY id DESC"
+    frame = client.query_and_wait(query, query_results_format="ARROW").to_dataframe(bqstorage_client=reader)
+    assert reader.reads == 1
+    assert frame.id.tolist() == [n for n in range(1000000, 0, -1) for _ in (1, 2)]
+
+
 def test_arrow_rows_are_appended(client, reader, table):
     client.query_and_wait("CREATE TABLE d.copied LIKE d.every_type")
     rows = client.list_rows(table).to_arrow(bqstorage_client=reader).combine_chunks()

@@ -31,7 +31,7 @@ const extractShape = v.object({
 });
 
 export function extractJob(resource: JsonObject, { env }: JobContext): () => Promise<JobOutcome> {
-  refuseOptions(resource, ["sourceModel"]);
+  refuseOptions(resource, ["sourceModel", "nativeGeographyExportEnabled"]);
   const given = read(extractShape, resource);
   const uris = given.destinationUris.length || !given.destinationUri ? given.destinationUris : [given.destinationUri];
   if (!uris.length) throw invalid("Extract configuration must specify at least one destination URI");

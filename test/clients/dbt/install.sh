@@ -1,1 +1,2 @@
+export UV_EXCLUDE=excluded.txt
 source ../install-python.sh

@@ -116,8 +116,7 @@ export const ENCODING_FUNCTIONS: readonly FunctionEntry[] = [
     {
       takes: [STRING],
       returns: arrayOf(INT64),
-      render: ([text]) =>
-        `(CASE WHEN ${text} = '' THEN [] ELSE list_transform(string_split(${text}, ''), ${lambda(firstCodeSql)}) END)`,
+      render: ([text]) => `list_transform(string_split(${text}, ''), ${lambda(firstCodeSql)})`,
     },
     { takes: [BYTES], returns: arrayOf(INT64), compute: ([bytes]: readonly [Uint8Array]) => Array.from(bytes, BigInt) },
   ),

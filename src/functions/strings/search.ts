@@ -102,7 +102,8 @@ const splitInto = (delimiter: Overload["takes"][number]): Overload =>
       returns: (args) => arrayOf(args.find(({ type }) => collationOf(type))?.type ?? STRING),
       collation: "compares",
     },
-    ([text, separator]) => `(CASE WHEN ${separator} IS NOT NULL THEN string_split(${text}, ${separator}) END)`,
+    ([text, separator]) =>
+      `(CASE WHEN ${separator} = '' AND ${text} = '' THEN [''] WHEN ${separator} IS NOT NULL THEN string_split(${text}, ${separator}) END)`,
     ([text, separator]) => (separator || !text ? collatedSplit(text, separator) : [...text]),
   );
 

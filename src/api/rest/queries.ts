@@ -2,7 +2,8 @@
 import * as v from "valibot";
 import { SECOND } from "../../core/clock.ts";
 import { invalid } from "../../core/errors.ts";
-import { type Job, jobName, throwIfFailed } from "../../jobs/registry/job.ts";
+import type { TableRef } from "../../core/references.ts";
+import { type Job, throwIfFailed } from "../../jobs/registry/job.ts";
 import type { Submitted } from "../../jobs/registry/registry.ts";
 import { queryStatisticsOf } from "../../jobs/registry/summary.ts";
 import { schemaResource } from "../../jobs/resources/schema.ts";
@@ -62,40 +63,45 @@ async function query(call: Call): Promise<object> {
     sessionInfo: job.statistics?.sessionInfo,
     ...{ statementType, totalBytesBilled, dmlStats, schema, totalSlotMs: slotMsOf(job), ...timesOf(job) },
   };
-  if (queryResultsFormat === "ARROW") return arrowReply(call, job, envelope, maxResults);
-  return resultsReply(call, job, envelope, { start: 0, maxResults, timestamps: timestampFormatOf(formatOptions) });
+  const page =
+    queryResultsFormat === "ARROW"
+      ? asArrow(call, maxResults)
+      : asJson(call, { start: 0, maxResults, timestamps: timestampFormatOf(formatOptions) });
+  return resultsReply(job, envelope, page);
 }
 
 async function getQueryResults(call: Call): Promise<object> {
   const request = pageRequestOf(call.query);
-  const submitted = call.warehouse.jobs.find(call.path.projectId, call.path.jobId);
-  if (submitted.job.type !== "query") throw invalid(`Job ${jobName(submitted.job.ref)} is not a query job.`);
+  const submitted = call.warehouse.jobs.findQuery(call.path.projectId, call.path.jobId);
   const job = await settle(submitted, waitOf(call.query.count("timeoutMs")));
-  return resultsReply(call, job, { kind: "bigquery#getQueryResultsResponse" }, request);
+  return resultsReply(job, { kind: "bigquery#getQueryResultsResponse" }, asJson(call, request));
 }
 
-function envelopeOf(job: Job, head: object): object {
+/** Adds a page of the table's rows to the envelope. */
+type Page = (table: TableRef, envelope: object) => Promise<object>;
+
+const asJson =
+  ({ pages }: Call, request: PageRequest): Page =>
+  (table, envelope) =>
+    pages.reply(table, request, ({ fields }) => ({ ...envelope, schema: schemaResource(fields) }));
+
+const asArrow =
+  ({ pages }: Call, maxResults: number | undefined): Page =>
+  async (table, envelope) => {
+    const { arrowPage } = await import("./arrow-page.ts");
+    return { ...envelope, schema: undefined, ...arrowPage(await pages.whole(table), maxResults) };
+  };
+
+function resultsReply(job: Job, head: object, page: Page): object | Promise<object> {
   throwIfFailed(job);
   const { totalBytesProcessed, cacheHit, numDmlAffectedRows } = queryStatisticsOf(job);
-  return {
+  const envelope = {
     ...head,
     jobReference: referenceOf(job),
     jobComplete: job.endedAt !== undefined,
     ...{ totalBytesProcessed, cacheHit, numDmlAffectedRows },
   };
-}
-
-function resultsReply({ pages }: Call, job: Job, head: object, request: PageRequest): object | Promise<object> {
-  const envelope = envelopeOf(job, head);
-  if (!job.resultTable) return envelope;
-  return pages.reply(job.resultTable, request, ({ fields }) => ({ ...envelope, schema: schemaResource(fields) }));
-}
-
-async function arrowReply({ pages }: Call, job: Job, head: object, maxResults: number | undefined): Promise<object> {
-  const envelope = envelopeOf(job, head);
-  if (!job.resultTable) return envelope;
-  const { arrowPage } = await import("./arrow-page.ts");
-  return { ...envelope, schema: undefined, ...arrowPage(await pages.whole(job.resultTable), maxResults) };
+  return job.resultTable ? page(job.resultTable, envelope) : envelope;
 }
 
 export const QUERY_ROUTES: readonly Route[] = [

@@ -129,6 +129,12 @@ export class JobRegistry {
     return { job, done: Promise.resolve(job) };
   }
 
+  findQuery(projectId: string, jobId: string): Submitted {
+    const submitted = this.find(projectId, jobId);
+    if (submitted.job.type !== "query") throw invalid(`Job ${jobName(submitted.job.ref)} is not a query job.`);
+    return submitted;
+  }
+
   /** Newest first, with scripts' statements, and with jobs that are still running. */
   list(projectId: string): Job[] {
     const running = Array.from(this.running.values(), ({ job }) => job).filter((job) => !job.configuration.dryRun);

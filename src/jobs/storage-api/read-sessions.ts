@@ -5,7 +5,7 @@ import { BigQueryError, defined, invalid } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { type TableRef, tableName } from "../../core/references.ts";
 import { atOneInstant } from "../analysis.ts";
-import { type JobRef, jobName, throwIfFailed } from "../registry/job.ts";
+import { type JobRef, throwIfFailed } from "../registry/job.ts";
 import type { Warehouse } from "../warehouse.ts";
 import { deal, pieceRows, type StreamCounts, streamCount } from "./pieces.ts";
 import { openSource, type Piece, type ReadOptions, type ReadSource, type RowRange } from "./read-source.ts";
@@ -70,8 +70,7 @@ export class ReadSessions<Format> {
     { projectId, jobId }: Omit<JobRef, "location">,
     formatOf: FormatOf<Format>,
   ): Promise<ReadSession<Format> | undefined> {
-    const job = await this.warehouse.jobs.find(projectId, jobId).done;
-    if (job.type !== "query") throw invalid(`Job ${jobName(job.ref)} is not a query job.`);
+    const job = await this.warehouse.jobs.findQuery(projectId, jobId).done;
     throwIfFailed(job);
     const table = job.resultTable;
     if (!table) return undefined;

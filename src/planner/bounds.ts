@@ -50,10 +50,7 @@ function boundsOfEach<G extends Partition | Segment>(
   key: string,
   of: (group: G) => Bounds | undefined,
 ): AllBounds {
-  const known = knownOf(groups);
-  const bounds = known.get(key) ?? groups.map(of);
-  known.set(key, bounds);
-  return bounds;
+  return knownOf(groups).getOrInsertComputed(key, () => groups.map(of));
 }
 
 export const boundsOfPartitions = (

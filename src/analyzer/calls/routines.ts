@@ -1,5 +1,6 @@
 /** Calls of users' functions. One in SQL is written out with its arguments in place. */
 
+import { cached } from "../../core/collections.ts";
 import { type BigQueryError, defined, invalidQuery, type Span } from "../../core/errors.ts";
 import { sameName } from "../../core/names.ts";
 import { routineName } from "../../core/references.ts";
@@ -133,13 +134,7 @@ export function resolveBody({ returnType }: RoutineSpec, body: ast.Expression, s
   );
 }
 
-const parsedBodies = new WeakMap<RoutineSpec, ast.Expression>();
-
-function bodyOf(routine: RoutineSpec): ast.Expression {
-  const body = parsedBodies.get(routine) ?? parseExpression(routine.body);
-  parsedBodies.set(routine, body);
-  return body;
-}
+const bodyOf = cached((routine: RoutineSpec): ast.Expression => parseExpression(routine.body));
 
 export function callRoutine(routine: Routine, node: ast.Call, scope: Scope, safe: boolean): Expr {
   const { context } = scope;

@@ -2,6 +2,7 @@
  * Arithmetic is written twice over: a host function that is right for every input and words every error, and native
  * SQL for the rows on which the engine is sure to agree with it. Only the other rows leave the engine.
  */
+import { cached } from "../../core/collections.ts";
 import { BigQueryError } from "../../core/errors.ts";
 import type { Value } from "../../core/values.ts";
 import type { HostFunction, RenderContext, ScalarContext, ScalarOverload, Sql } from "../../plan/overload.ts";
@@ -36,16 +37,12 @@ export const orNull =
     }
   };
 
-const FORGIVING = new WeakMap<HostFunction, HostFunction>();
+const quietened = cached((fn: HostFunction): HostFunction => ({ ...fn, compute: orNull(fn.compute) }));
 
 /** Its host functions give NULL for bad input. Under TRY the engine would retry the whole vector a row at a time. */
 export const forgiving = (context: RenderContext): RenderContext => ({
   ...context,
-  host(fn, args, returns) {
-    const quiet = FORGIVING.get(fn) ?? { ...fn, compute: orNull(fn.compute) };
-    FORGIVING.set(fn, quiet);
-    return context.host(quiet, args, returns);
-  },
+  host: (fn, args, returns) => context.host(quietened(fn), args, returns),
 });
 
 /** A NULL condition takes the native side. */

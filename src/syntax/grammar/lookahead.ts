@@ -1,3 +1,4 @@
+import { cached } from "../../core/collections.ts";
 import type { Cursor } from "../cursor.ts";
 import { wordSet } from "../keywords.ts";
 import type { Token } from "../tokens.ts";
@@ -22,15 +23,13 @@ function startsBareQuery(tokens: readonly Token[], index: number): boolean {
 
 export const atSetOperator = (cursor: Cursor): boolean => startsSetOperator(cursor.tokens, cursor.index);
 
-const queryParentheses = new WeakMap<Cursor, ReadonlySet<number>>();
+const queryParentheses = cached(({ tokens }: Cursor): ReadonlySet<number> => findQueryParentheses(tokens));
 
 /** Tells `((SELECT 1) UNION ALL ...)` from `((SELECT 1) + 1)` and `((SELECT 1) JOIN ...)` without backtracking. */
 export function atParenthesizedQuery(cursor: Cursor): boolean {
   if (!cursor.at("(")) return false;
   if (!cursor.at("(", "(")) return startsBareQuery(cursor.tokens, cursor.index + 1);
-  const found = queryParentheses.get(cursor) ?? findQueryParentheses(cursor.tokens);
-  queryParentheses.set(cursor, found);
-  return found.has(cursor.index);
+  return queryParentheses(cursor).has(cursor.index);
 }
 
 function findQueryParentheses(tokens: readonly Token[]): Set<number> {
